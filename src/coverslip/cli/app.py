@@ -1,0 +1,197 @@
+"""The commands. Each passes its options, by name, to the function that it is named for."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import coverslip
+from coverslip.cli import options as shared
+from coverslip.cli.messages import (
+    exit_if_slides_failed,
+    plain_errors,
+    show_inspection,
+    show_results,
+)
+from coverslip.cli.options import LEARNING, option
+from coverslip.errors import InputError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+def _print_version(wanted: bool) -> None:  # noqa: FBT001
+    if wanted:
+        typer.echo(f"coverslip {coverslip.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def main(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_print_version)
+    ] = False,
+) -> None:
+    """H&E slides and a label table in; a validated model, a report and heatmaps out."""
+
+
+@app.command()
+def demo(
+    out: Annotated[Path, typer.Option(help="The folder to make.")] = Path("coverslip-demo"),
+    quiet: shared.Quiet = False,
+) -> None:
+    """Draw a synthetic cohort, train on it, and score a few more drawn slides."""
+    with plain_errors():
+        results = coverslip.demo(out=out, quiet=quiet)
+        typer.echo(f"\nPredictions for new synthetic slides: {results.prediction.report}", nl=False)
+        show_results(results.run)
+
+
+@app.command()
+def inspect(
+    slides: shared.Slides,
+    labels: Annotated[Path | None, option("A table to match with the slides.")] = None,
+    target: Annotated[str | None, option("A column of that table, to count its classes.")] = None,
+    out: Annotated[Path | None, option("A folder for a picture of each slide's tissue.")] = None,
+    mpp: shared.Mpp = None,
+    encoder: shared.Encoder = None,
+    magnification: shared.Magnification = None,
+    tile_size: shared.TileSize = None,
+    min_tissue: shared.MinTissue = None,
+    precision: shared.Precision = None,
+    device: shared.Device = "auto",
+    slide_column: shared.SlideColumn = None,
+    patient_column: shared.PatientColumn = None,
+    encoding: shared.Encoding = None,
+    sheet: shared.Sheet = None,
+    quiet: shared.Quiet = False,
+) -> None:
+    """Before a long run: each slide's size, resolution and tiles, and the expected time."""
+    arguments = dict(locals())
+    with plain_errors():
+        inspection = coverslip.inspect(**arguments)
+    show_inspection(inspection)
+    exit_if_slides_failed(inspection)
+
+
+@app.command()
+def embed(
+    slides: shared.Slides,
+    out: Annotated[Path, option("Where features are kept. Finished slides are skipped.")],
+    labels: Annotated[Path | None, option("Encode only the slides in this table.")] = None,
+    mpp: shared.Mpp = None,
+    encoder: shared.Encoder = None,
+    magnification: shared.Magnification = None,
+    tile_size: shared.TileSize = None,
+    min_tissue: shared.MinTissue = None,
+    precision: shared.Precision = None,
+    device: shared.Device = "auto",
+    slide_column: shared.SlideColumn = None,
+    patient_column: shared.PatientColumn = None,
+    encoding: shared.Encoding = None,
+    sheet: shared.Sheet = None,
+    quiet: shared.Quiet = False,
+) -> None:
+    """Cut slides into tiles, and encode each tile as features."""
+    arguments = dict(locals())
+    with plain_errors():
+        embedding = coverslip.embed(**arguments)
+    typer.echo(f"Features: {embedding.folder}")
+    exit_if_slides_failed(embedding)
+
+
+@app.command()
+def train(
+    inputs: Annotated[
+        Path, typer.Argument(help="A folder of slides or features.", metavar="INPUT")
+    ],
+    table: Annotated[Path, typer.Argument(help="Labels, as CSV, TSV or Excel.", metavar="TABLE")],
+    out: Annotated[Path, option("The folder for the report, the model and the heatmaps.")],
+    target: Annotated[str | None, option("The column to predict.")] = None,
+    mpp: shared.Mpp = None,
+    method: Annotated[
+        list[str] | None, option("Repeat it to compare methods. Default: auto.", LEARNING)
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        option(
+            "A method's setting, as epochs=20 or abmil.epochs=20.",
+            LEARNING,
+            "--set",
+            metavar="KEY=VALUE",
+        ),
+    ] = None,
+    recipe: Annotated[
+        str | None, option("A TOML file of settings, such as a run's settings.toml.", LEARNING)
+    ] = None,
+    task: Annotated[
+        str | None, option("binary or multiclass. Default: inferred.", LEARNING)
+    ] = None,
+    positive: Annotated[
+        str | None, option("The positive class. Default: the evident or rarer one.", LEARNING)
+    ] = None,
+    folds: Annotated[int | None, option("Folds of patients. Default: 5.", LEARNING)] = None,
+    seed: Annotated[
+        int | None, option("The same seed repeats a run. Default: 0.", LEARNING)
+    ] = None,
+    features: shared.Features = None,
+    encoder: shared.Encoder = None,
+    magnification: shared.Magnification = None,
+    tile_size: shared.TileSize = None,
+    min_tissue: shared.MinTissue = None,
+    precision: shared.Precision = None,
+    device: shared.Device = "auto",
+    slide_column: shared.SlideColumn = None,
+    patient_column: shared.PatientColumn = None,
+    encoding: shared.Encoding = None,
+    sheet: shared.Sheet = None,
+    note: shared.Note = "",
+    overwrite: shared.Overwrite = False,
+    quiet: shared.Quiet = False,
+) -> None:
+    """The main job: cross-validate by patient, fit a model, and write the report."""
+    arguments = dict(locals())
+    with plain_errors():
+        arguments.update(method=method or (), settings=dict(map(_key_and_value, settings or ())))
+        results = coverslip.train(**arguments)
+        show_results(results)
+    exit_if_slides_failed(results)
+
+
+def _key_and_value(setting: str) -> tuple[str, str]:
+    key, equals, value = setting.partition("=")
+    if not equals:
+        raise InputError(f"--set takes KEY=VALUE, such as epochs=20, not '{setting}'.")
+    return key.strip(), value.strip()
+
+
+@app.command()
+def predict(
+    run: Annotated[Path, typer.Argument(help="A run, or its model folder.", metavar="RUN")],
+    inputs: Annotated[
+        list[Path],
+        typer.Argument(help="Slides or features, or folders of them.", metavar="INPUT..."),
+    ],
+    out: Annotated[Path, option("The folder for the predictions, the report and the heatmaps.")],
+    labels: Annotated[
+        Path | None, option("A table that groups slides by patient, with any labels to check.")
+    ] = None,
+    target: Annotated[
+        str | None, option("Its column of labels, if named otherwise than in training.")
+    ] = None,
+    mpp: shared.Mpp = None,
+    features: shared.Features = None,
+    device: shared.Device = "auto",
+    slide_column: shared.SlideColumn = None,
+    patient_column: shared.PatientColumn = None,
+    encoding: shared.Encoding = None,
+    sheet: shared.Sheet = None,
+    note: shared.Note = "",
+    overwrite: shared.Overwrite = False,
+    quiet: shared.Quiet = False,
+) -> None:
+    """Score new slides with a trained model."""
+    arguments = dict(locals())
+    with plain_errors():
+        results = coverslip.predict(**arguments)
+        show_results(results)
+    exit_if_slides_failed(results)

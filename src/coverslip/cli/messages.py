@@ -1,0 +1,80 @@
+"""How a command ends: its last words and its exit status."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import typer
+
+from coverslip.errors import InputError, counted
+
+if TYPE_CHECKING:
+    from coverslip.workflows.inspect import Inspection
+    from coverslip.workflows.results import Results, SlideResults
+
+SOME_SLIDES_FAILED, NOTHING_DONE, INTERRUPTED = 1, 2, 130
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """Turn the errors that a user can act on into a sentence and an exit status."""
+    # A name that the terminal's encoding lacks must not end a long run.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        yield
+    except InputError as error:
+        _stop(str(error), NOTHING_DONE)
+    except OSError as error:
+        where = error.filename2 or error.filename or "A file"
+        _stop(
+            f"{where} could not be used ({error.strerror or error}). Check its permissions and the "
+            "free space, close it in other programs, and run the same command to go on.",
+            NOTHING_DONE,
+        )
+    except KeyboardInterrupt:
+        _stop("Stopped. Run the same command to go on.", INTERRUPTED)
+
+
+def _stop(message: str, status: int) -> None:
+    typer.secho(message, fg="red", err=True)
+    raise typer.Exit(status)
+
+
+def show_results(results: "Results") -> None:
+    """The verdict, any other methods' figures, and where the report is."""
+    metrics = results.metrics
+    typer.secho(f"\n{metrics.verdict.headline}", bold=True)
+    typer.echo(metrics.verdict.detail)
+    for name in metrics.differences:
+        typer.echo(f"  {name}: {metrics.methods[name][metrics.task.headline]}")
+    typer.echo(f"Report: {results.report}")
+
+
+def show_inspection(inspection: "Inspection") -> None:
+    """A line for each slide, then the totals."""
+    from coverslip.progress import duration
+
+    width = max(len("slide"), *(len(facts.source.name) for facts in inspection.facts))
+    typer.secho(
+        f"{'slide':{width}} {'pixels':>19} {'mpp':>7} {'tissue mm2':>11} {'tiles':>8}", bold=True
+    )
+    for facts in inspection.facts:
+        slide = facts.source
+        size = f"{slide.width:,} x {slide.height:,}"
+        typer.echo(
+            f"{slide.name:{width}} {size:>19} {slide.mpp:7.3f} {facts.tissue_mm2:11.2f} {facts.tiles:8,}"
+        )
+    tiles = sum(facts.tiles for facts in inspection.facts)
+    typer.echo(f"{counted(len(inspection.facts), 'slide')}, {counted(tiles, 'tile')}.")
+    if inspection.expected_seconds is not None:
+        typer.echo(f"Encoding should take about {duration(inspection.expected_seconds)} here.")
+    if inspection.folder:
+        typer.echo(f"Pictures of the tissue: {inspection.folder / 'tissue'}")
+
+
+def exit_if_slides_failed(results: "SlideResults") -> None:
+    """List each failed slide with its cause."""
+    if results.failed:
+        lines = [f"{counted(len(results.failed), 'slide')} failed:", *map(str, results.failed)]
+        _stop("\n  ".join(lines), SOME_SLIDES_FAILED)

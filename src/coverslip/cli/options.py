@@ -1,0 +1,53 @@
+"""Options that several commands share. None leaves the default to the workflow."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+SLIDES, TABLE, LEARNING, OUTPUT = "Slides and features", "Table", "Learning", "Output"
+
+
+def option(text: str, panel: str | None = None, *names: str, metavar: str | None = None) -> Any:  # noqa: ANN401
+    """An option whose help text states its default."""
+    return typer.Option(
+        *names, help=text, rich_help_panel=panel, metavar=metavar, show_default=False
+    )
+
+
+Slides = Annotated[
+    list[Path], typer.Argument(help="Slides, or folders of them.", metavar="SLIDES...")
+]
+Mpp = Annotated[
+    float | None, option("Microns per pixel of slides that state none. 20x is 0.5, 40x is 0.25.")
+]
+
+Encoder = Annotated[str | None, option("The tile encoder. Default: resnet50.", SLIDES)]
+Magnification = Annotated[
+    float | None, option("Of the tiles. 20 means 0.5 microns per pixel. Default: 20.", SLIDES)
+]
+TileSize = Annotated[int | None, option("In pixels at that magnification. Default: 256.", SLIDES)]
+MinTissue = Annotated[
+    float | None, option("The share of a tile that must be tissue. Default: 0.25.", SLIDES)
+]
+Precision = Annotated[
+    str | None, option("auto, int8, float16 or float32. Default: auto, the fastest.", SLIDES)
+]
+Device = Annotated[str, option("auto, cpu, cuda, cuda:N or mps. Default: auto.", SLIDES)]
+Features = Annotated[
+    Path | None, option("Where features are kept and reused. Default: features in --out.", SLIDES)
+]
+
+SlideColumn = Annotated[str | None, option("The column of slide names, if not 'slide'.", TABLE)]
+PatientColumn = Annotated[
+    str | None,
+    option("The column of patients, if not 'patient'. 'slide' makes each slide a patient.", TABLE),
+]
+Encoding = Annotated[str | None, option("Of a text table, such as gbk. Default: utf-8.", TABLE)]
+Sheet = Annotated[str | None, option("The sheet of a workbook, if several could be meant.", TABLE)]
+
+Note = Annotated[str, option("A line to show at the top of the report.", OUTPUT)]
+Overwrite = Annotated[
+    bool, option("Replace finished results in --out. Features are kept.", OUTPUT, "--overwrite")
+]
+Quiet = Annotated[bool, option("Print only the result and any errors.", OUTPUT, "--quiet")]

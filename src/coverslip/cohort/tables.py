@@ -1,0 +1,153 @@
+"""Reading a CSV, TSV or Excel table as people save them. Every cell stays text."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import python_calamine
+import webencodings
+
+from coverslip.cohort.cells import tidy
+from coverslip.errors import InputError, listing
+
+MAX_BYTES = 200_000_000
+_WORKBOOK_SUFFIXES = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+_SEPARATORS = ",\t;|"
+_ROWS_SEARCHED_FOR_HEADER = 100
+
+
+class Row(NamedTuple):
+    """Cells, with the row's number as the user sees it."""
+
+    number: int
+    cells: list[str]
+
+
+def column_key(name: str) -> str:
+    """A name in which `Slide ID`, `slide_id` and `SLIDE-ID` are the same."""
+    return re.sub(r"[\s_.\-]", "", name).casefold()
+
+
+@dataclass(frozen=True)
+class Table:
+    """A header, and rows of the same length."""
+
+    path: Path
+    header: list[str]
+    rows: list[Row]
+
+    def find(self, *names: str) -> int | None:
+        """The position of the first of these columns that the table has."""
+        for name in names:
+            alike = [i for i, own in enumerate(self.header) if column_key(own) == column_key(name)]
+            found = [i for i in alike if self.header[i] == name] or alike
+            if any(row.cells[i] != row.cells[found[0]] for i in found[1:] for row in self.rows):
+                raise InputError(f"{self.path} has two columns called '{name}'. Rename one.")
+            if found:
+                return found[0]
+        return None
+
+    def require(self, name: str, option: str) -> int:
+        """The position of a column that the user named with `option`."""
+        if (position := self.find(name)) is None:
+            raise InputError(
+                f"{self.path} has no column '{name}'. Give {option} one of: {self.column_names}."
+            )
+        return position
+
+    @property
+    def column_names(self) -> str:
+        """For messages."""
+        return listing(filter(None, self.header), 30)
+
+
+def read_table(
+    path: Path, expected: Collection[str], *, encoding: str = "utf-8", sheet: str | None = None
+) -> Table:
+    """Read a table. The separator, sheet and header row are those that show most of `expected`."""
+    if not path.is_file():
+        raise InputError(f"There is no table at {path}. Check the path.")
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path} is over {MAX_BYTES // 10**6} MB, too large for a label table.")
+    keys = {column_key(name) for name in expected}
+    if path.suffix.lower() in _WORKBOOK_SUFFIXES:
+        rows = _workbook_rows(path, keys, sheet)
+    else:
+        rows = _text_rows(path, keys, encoding)
+    if not rows:
+        raise InputError(f"{path} is empty.")
+
+    header = max(rows[:_ROWS_SEARCHED_FOR_HEADER], key=lambda row: _header_score([row], keys))
+    width = len(header.cells)
+    body = [row for row in rows if row.number > header.number and row.cells != header.cells]
+    for row in body:
+        if any(row.cells[width:]) and not row.cells[0].startswith("#"):
+            raise InputError(
+                f"Row {row.number} of {path} has more cells than its header. Put text that "
+                "contains the separator in quotes, or save the table as .xlsx."
+            )
+    if not body:
+        raise InputError(f"{path} has no rows below its header.")
+    padded = [Row(number, (cells + [""] * width)[:width]) for number, cells in body]
+    return Table(path, header.cells, padded)
+
+
+def _header_score(rows: Iterable[Row], keys: set[str]) -> tuple[int, int]:
+    """How much the best of the first rows looks like the header: known names, then filled cells."""
+    scores = [
+        (len(keys & set(map(column_key, row.cells))), sum(map(bool, row.cells)))
+        for row in islice(rows, _ROWS_SEARCHED_FOR_HEADER)
+    ]
+    return max(scores, default=(0, 0))
+
+
+def _filled(grid: Iterable[Sequence[object]]) -> Iterator[Row]:
+    rows = (Row(number, list(map(tidy, cells))) for number, cells in enumerate(grid, start=1))
+    return (row for row in rows if any(row.cells))
+
+
+def _text_rows(path: Path, keys: set[str], encoding: str) -> list[Row]:
+    try:
+        text, _ = webencodings.decode(path.read_bytes(), encoding, errors="strict")
+    except (UnicodeDecodeError, LookupError) as error:
+        raise InputError(
+            f"{path} cannot be read as {encoding} text. Name its encoding with --encoding (such as "
+            "gbk or windows-1252), or save it as .xlsx."
+        ) from error
+
+    def rows(separator: str, *, strict: bool = False) -> Iterator[Row]:
+        lines = io.StringIO(text, newline="")
+        return _filled(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict))
+
+    try:
+        separator = max(_SEPARATORS, key=lambda separator: _header_score(rows(separator), keys))
+        return list(rows(separator, strict=True))
+    except csv.Error as error:
+        raise InputError(
+            f"{path} has a quotation mark out of place ({error}). Mend it, or save it as .xlsx."
+        ) from error
+
+
+def _workbook_rows(path: Path, keys: set[str], sheet: str | None) -> list[Row]:
+    try:
+        with python_calamine.CalamineWorkbook.from_path(path) as book:
+            names = [n for n in book.sheet_names if not sheet or n.casefold() == sheet.casefold()]
+            if not names:
+                known = listing(book.sheet_names)
+                raise InputError(f"{path} has no sheet '{sheet}'. Its sheets are: {known}.")
+            sheets = {
+                name: list(_filled(book.get_sheet_by_name(name).to_python(skip_empty_area=False)))
+                for name in names
+            }
+    except python_calamine.CalamineError as error:
+        raise InputError(f"{path} cannot be read as a workbook ({error}).") from error
+    known_names = {name: _header_score(rows, keys)[0] for name, rows in sheets.items() if rows}
+    best = [name for name, count in known_names.items() if count == max(known_names.values())]
+    if len(best) > 1:
+        raise InputError(f"{path} has several likely sheets. Give --sheet one of: {listing(best)}.")
+    return sheets[best[0]] if best else []

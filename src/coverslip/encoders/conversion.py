@@ -1,0 +1,61 @@
+"""Turning a torch encoder into an OpenVINO graph, and that into int8."""
+
+import coverslip.encoders.privacy  # noqa: F401  # isort: skip
+
+import io
+import logging
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+
+import openvino
+
+from coverslip.encoders.table import EncoderSpec
+from coverslip.slides.drawing import varied_tiles
+
+_CALIBRATION_TILES, _CALIBRATION_SEED = 128, 0
+
+
+def export(spec: EncoderSpec, graph: Path) -> None:
+    """Save the encoder as a float32 graph that takes one tile."""
+    import torch
+
+    from coverslip.encoders.network import TileNetwork
+
+    network = TileNetwork(spec)
+    tile = torch.zeros((1, spec.input_size, spec.input_size, 3), dtype=torch.uint8)
+    with _silence():
+        model = openvino.convert_model(network, example_input=tile, input=list(tile.shape))
+    openvino.save_model(model, graph, compress_to_fp16=False)
+
+
+def quantise(spec: EncoderSpec, float_graph: Path, graph: Path) -> None:
+    """Calibrate on drawn tiles, so that features never depend on anyone's slides."""
+    with _silence():
+        import nncf
+
+        tiles = varied_tiles(_CALIBRATION_TILES, spec.input_size, _CALIBRATION_SEED)
+        model = nncf.quantize(
+            openvino.Core().read_model(float_graph),
+            nncf.Dataset(list(tiles[:, None])),
+            subset_size=len(tiles),
+            # Seven-bit weights cannot saturate the 16-bit sums of CPUs without VNNI, so old and
+            # new CPUs do the same arithmetic.
+            advanced_parameters=nncf.AdvancedQuantizationParameters(
+                overflow_fix=nncf.OverflowFix.ENABLE
+            ),
+        )
+    openvino.save_model(model, graph, compress_to_fp16=False)
+
+
+@contextmanager
+def _silence() -> Iterator[None]:
+    """The converters' bars and warnings are about their own internals."""
+    previous = logging.root.manager.disable
+    logging.disable(logging.WARNING)
+    try:
+        with warnings.catch_warnings(action="ignore"), redirect_stdout(io.StringIO()):
+            yield
+    finally:
+        logging.disable(previous)

@@ -1,0 +1,43 @@
+"""Runs an encoder's graph with OpenVINO, on the CPU."""
+
+import coverslip.encoders.privacy  # noqa: F401  # isort: skip
+
+import threading
+from pathlib import Path
+
+import numpy as np
+import openvino
+
+from coverslip.errors import InputError
+from coverslip.jobs import usable_cores
+from coverslip.units import Floats, Pixels
+
+
+class OpenVinoEncoder:
+    """Each calling thread computes on one core, a tile at a time, which stays in that core's cache.
+
+    A thread that reads is not computing, so no core ever waits or is shared.
+    """
+
+    batch_size = 4
+
+    def __init__(self, graph: Path) -> None:
+        settings = {
+            "NUM_STREAMS": usable_cores(),
+            "INFERENCE_NUM_THREADS": usable_cores(),
+            "ENABLE_HYPER_THREADING": True,
+            "ENABLE_CPU_PINNING": False,
+            # Left alone, OpenVINO uses bfloat16 or float16 on the CPUs that have them.
+            "INFERENCE_PRECISION_HINT": "f32",
+        }
+        try:
+            self._compiled = openvino.Core().compile_model(graph, "CPU", settings)
+        except RuntimeError as error:
+            raise InputError(f"{graph} is damaged. Copy its folder again.") from error
+        self._of_thread = threading.local()
+
+    def encode(self, tiles: Pixels) -> Floats:
+        """Features of RGB tiles."""
+        if not hasattr(self._of_thread, "request"):
+            self._of_thread.request = self._compiled.create_infer_request()
+        return np.concatenate([self._of_thread.request.infer(tile[None])[0] for tile in tiles])

@@ -1,0 +1,142 @@
+"""An encoder at one precision, kept in a folder so that it gives the same numbers later.
+
+The folder holds `encoder.json`, a few drawn tiles with their features, and any int8 graph. It lives
+in the cache, and is copied beside the features and the models that are made with it.
+"""
+
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import platformdirs
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save
+
+from coverslip.encoders.devices import is_x86
+from coverslip.encoders.table import Encoder, EncoderSpec, Precision
+from coverslip.errors import InputError
+from coverslip.files import atomic, checksum
+from coverslip.progress import Reporter
+from coverslip.settings import Record, digest
+from coverslip.slides.drawing import varied_tiles
+
+_IDENTITY, _PROBE, _GRAPH, _GRAPH_WEIGHTS = (
+    "encoder.json",
+    "probe.safetensors",
+    "graph.xml",
+    "graph.bin",
+)
+# Raise this when a change to conversion or to drawing should replace what users have cached.
+_PREPARATION = 1
+_PROBE_TILES, _PROBE_SEED = 3, 1
+# Relative error. Another CPU's rounding stays well below it, and int8 against float is well above.
+_PROBE_TOLERANCE = 0.025
+
+
+class EncoderIdentity(Record):
+    """Features are interchangeable only when this is equal."""
+
+    spec: EncoderSpec
+    precision: Precision
+    checksum: str
+    """Of the int8 graph's weights, or else of the published ones."""
+
+
+@dataclass(frozen=True)
+class StoredEncoder:
+    """An encoder's folder."""
+
+    folder: Path
+    identity: EncoderIdentity
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        """The encoder in this folder."""
+        return cls(folder, EncoderIdentity.read(folder / _IDENTITY))
+
+    @classmethod
+    def prepare(cls, spec: EncoderSpec, precision: Precision, reporter: Reporter) -> Self:
+        """The encoder from this machine's cache, made first if it is not there."""
+        folder = _cache(spec) / precision
+        if not folder.exists():
+            reporter.say(
+                f"Preparing {spec.name} in {precision}. This happens once on a computer, takes "
+                "about a minute, and may download the weights."
+            )
+            with atomic(folder) as draft:
+                draft.mkdir()
+                _fill(draft, spec, precision)
+        return cls.read(folder)
+
+    def copy_to(self, folder: Path) -> Self:
+        """Keep a copy in `folder`, unless one is there."""
+        if not folder.exists():
+            with atomic(folder) as draft:
+                shutil.copytree(self.folder, draft, copy_function=shutil.copyfile)
+        return self.read(folder)
+
+    def start(self, device: str) -> Encoder:
+        """Load the encoder, and check that this machine computes what the first one did."""
+        encoder = _runtime(self.folder, self.identity.spec, self.identity.precision, device)
+        try:
+            probe = load_file(self.folder / _PROBE)
+        except SafetensorError as error:
+            raise InputError(f"{self.folder / _PROBE} is damaged. Copy it again.") from error
+        difference = encoder.encode(probe["tiles"]) - probe["features"]
+        drift = np.linalg.norm(difference) / np.linalg.norm(probe["features"])
+        if not drift <= _PROBE_TOLERANCE:
+            raise InputError(
+                f"On this computer the encoder in {self.folder} is {drift:.0%} off the features "
+                "stored with it, so results would be wrong. Copy the folder again, or embed and "
+                "train afresh here."
+            )
+        return encoder
+
+
+def _cache(spec: EncoderSpec) -> Path:
+    root = os.environ.get("COVERSLIP_CACHE") or platformdirs.user_cache_path("coverslip")
+    return Path(root) / "encoders" / digest(spec, _PREPARATION)
+
+
+def _float_graph(spec: EncoderSpec) -> Path:
+    """Float graphs stay in the cache: they are large, and can be made again from the weights."""
+    folder = _cache(spec) / "graph"
+    if not folder.exists():
+        from coverslip.encoders.conversion import export
+
+        with atomic(folder) as draft:
+            draft.mkdir()
+            export(spec, draft / _GRAPH)
+    return folder / _GRAPH
+
+
+def _runtime(folder: Path, spec: EncoderSpec, precision: Precision, device: str) -> Encoder:
+    if precision == "int8" or (device == "cpu" and is_x86()):
+        from coverslip.encoders.openvino_runtime import OpenVinoEncoder
+
+        return OpenVinoEncoder(folder / _GRAPH if precision == "int8" else _float_graph(spec))
+
+    from coverslip.encoders.network import TileNetwork
+    from coverslip.encoders.torch_runtime import TorchEncoder
+
+    # Most CPUs have no float16 arithmetic. Float32 stands in, and must pass the same check.
+    return TorchEncoder(TileNetwork(spec), device, half=precision == "float16" and device != "cpu")
+
+
+def _fill(folder: Path, spec: EncoderSpec, precision: Precision) -> None:
+    from coverslip.encoders.network import fetch_weights
+
+    weights = fetch_weights(spec.weights)
+    if precision == "int8":
+        from coverslip.encoders.conversion import quantise
+
+        quantise(spec, _float_graph(spec), folder / _GRAPH)
+        weights = folder / _GRAPH_WEIGHTS
+    tiles = varied_tiles(_PROBE_TILES, spec.input_size, _PROBE_SEED)
+    features = _runtime(folder, spec, precision, "cpu").encode(tiles)
+    (folder / _PROBE).write_bytes(save({"tiles": tiles, "features": features}))
+    identity = EncoderIdentity(spec=spec, precision=precision, checksum=checksum(weights))
+    identity.write(folder / _IDENTITY)

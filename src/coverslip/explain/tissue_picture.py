@@ -1,0 +1,31 @@
+"""A slide's overview, showing what counts as tissue and which tiles are kept."""
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from coverslip.slides.tiling import TileGrid
+from coverslip.slides.tissue import TissueMap
+
+_SIDE = 1200
+_OUTLINE, _TILE = (0, 158, 115), (40, 40, 40)
+_SMALLEST_DRAWN_TILE = 5
+
+
+def tissue_picture(tissue: TissueMap, grid: TileGrid) -> Image.Image:
+    """Tissue is outlined in green, kept tiles are boxed, and everything else is faded."""
+    zoom = _SIDE / max(tissue.mask.shape)
+    size = (max(1, round(tissue.mask.shape[1] * zoom)), max(1, round(tissue.mask.shape[0] * zoom)))
+    overview = np.array(Image.fromarray(tissue.overview).resize(size))
+    picture = overview // 2 + 110
+    scale = zoom / tissue.downsample
+    boxes = np.round(np.hstack([grid.coords, grid.coords + grid.side]) * scale).astype(int).tolist()
+    for left, top, right, bottom in boxes:
+        picture[top:bottom, left:right] = overview[top:bottom, left:right]
+    if grid.side * scale >= _SMALLEST_DRAWN_TILE:
+        for left, top, right, bottom in boxes:
+            cv2.rectangle(picture, (left, top), (right, bottom), _TILE)
+    mask = cv2.resize(tissue.mask.astype(np.uint8), size, interpolation=cv2.INTER_NEAREST_EXACT)
+    outlines, _ = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    cv2.drawContours(picture, outlines, -1, _OUTLINE, 2)
+    return Image.fromarray(picture)

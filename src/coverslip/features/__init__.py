@@ -1,0 +1,1 @@
+"""Tile features: making them, storing them with their identity, and reading them."""

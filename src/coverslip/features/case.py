@@ -1,0 +1,32 @@
+"""What a method learns from and scores: one patient's slides. It carries no label."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from coverslip.features.bag import Bag
+from coverslip.units import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """A patient's bags. Their tiles are numbered through, slide after slide."""
+
+    patient: str
+    bags: tuple[Bag, ...]
+
+    @property
+    def tiles(self) -> int:
+        """The number of tiles over all slides."""
+        return sum(bag.tiles for bag in self.bags)
+
+    @property
+    def mean(self) -> Floats:
+        """The mean tile."""
+        weights = [bag.tiles for bag in self.bags]
+        return np.asarray(np.average([bag.mean for bag in self.bags], axis=0, weights=weights))
+
+    def features(self) -> Floats:
+        """All tiles, shaped (tiles, width)."""
+        parts = [bag.features() for bag in self.bags]
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)

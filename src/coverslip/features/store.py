@@ -1,0 +1,131 @@
+"""The feature store: a folder for each identity, with its encoder and a file for each slide."""
+
+import io
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import h5py
+import numpy as np
+from PIL import Image
+from pydantic import ValidationError
+
+from coverslip.encoders.stored import StoredEncoder
+from coverslip.errors import InputError
+from coverslip.features.identity import FeatureIdentity, Provenance
+from coverslip.files import atomic
+from coverslip.settings import digest
+from coverslip.slides.source import SlideSource
+from coverslip.slides.tiling import TileGrid, Tiling
+from coverslip.slides.tissue import TissueMap
+from coverslip.units import Floats
+
+PROVENANCE_ATTRIBUTE = "coverslip"
+_IDENTITY, _ENCODER = "identity.json", "encoder"
+_THUMBNAIL_SIDE = 1400
+
+
+@dataclass(frozen=True)
+class FeatureStore:
+    """The features of one identity."""
+
+    folder: Path
+    identity: FeatureIdentity
+
+    @classmethod
+    def at(cls, folder: Path) -> Self | None:
+        """The store in this folder, if it is one."""
+        if not (folder / _IDENTITY).exists():
+            return None
+        return cls(folder, FeatureIdentity.read(folder / _IDENTITY))
+
+    @classmethod
+    def all_under(cls, root: Path) -> list[Self]:
+        """The stores that earlier work left in `root`."""
+        folders = sorted(path for path in root.glob("[!.]*") if path.is_dir())
+        return [store for folder in folders if (store := cls.at(folder))]
+
+    @classmethod
+    def open(cls, root: Path, tiling: Tiling, encoder: StoredEncoder) -> Self:
+        """The store for this tiling and encoder, made if there is none."""
+        identity = FeatureIdentity(tiling=tiling, encoder=encoder.identity)
+        for store in cls.all_under(root):
+            if store.identity == identity:
+                return store
+        spec, precision = encoder.identity.spec, encoder.identity.precision
+        folder = root / f"{tiling.magnification:g}x_{tiling.tile_size}px_{spec.name}_{precision}"
+        if folder.exists():
+            folder = folder.with_name(f"{folder.name}_{digest(identity)[:8]}")
+        with atomic(folder) as draft:
+            encoder.copy_to(draft / _ENCODER)
+            identity.write(draft / _IDENTITY)
+        if (store := cls.at(folder)) is None or store.identity != identity:
+            raise InputError(f"{folder} holds other files. Choose another folder for the features.")
+        return store
+
+    @property
+    def encoder(self) -> StoredEncoder:
+        """The encoder that made these features, and that makes any more."""
+        return StoredEncoder.read(self.folder / _ENCODER)
+
+    def path(self, slide_name: str) -> Path:
+        """Where a slide's features go."""
+        return self.folder / f"{slide_name}.h5"
+
+    def finished_tiles(self, source: SlideSource) -> int | None:
+        """How many tiles are stored for this very slide, or None if it has to be encoded."""
+        try:
+            with h5py.File(self.path(source.name), locking=False) as file:
+                stored = Provenance.model_validate_json(file.attrs[PROVENANCE_ATTRIBUTE])
+                return len(file["features"]) if stored == self._provenance(source) else None
+        except (OSError, KeyError, ValidationError):
+            return None
+
+    def write(
+        self, source: SlideSource, grid: TileGrid, thumbnail: bytes, batches: Iterable[Floats]
+    ) -> None:
+        """Save features as they arrive. If `batches` raises, nothing is left behind."""
+        spec, tiling = self.identity.encoder.spec, self.identity.tiling
+        with atomic(self.path(source.name)) as draft, h5py.File(draft, "w", locking=False) as file:
+            features = file.create_dataset("features", (len(grid.coords), spec.width), np.float32)
+            written = 0
+            for batch in batches:
+                features[written : written + len(batch)] = batch
+                written += len(batch)
+            file.attrs[PROVENANCE_ATTRIBUTE] = self._provenance(source).model_dump_json()
+            file["thumbnail"] = np.frombuffer(thumbnail, np.uint8)
+            file["coords"] = grid.coords
+            # These attributes are the ones that code written for TRIDENT looks for.
+            features.attrs.update(encoder=spec.name, name=source.name)
+            file["coords"].attrs.update(
+                name=source.name,
+                overlap=0,
+                patch_size=tiling.tile_size,
+                patch_size_level0=grid.side,
+                target_magnification=tiling.magnification,
+                level0_magnification=tiling.magnification * grid.side / tiling.tile_size,
+                level0_width=source.width,
+                level0_height=source.height,
+            )
+
+    def _provenance(self, source: SlideSource) -> Provenance:
+        return Provenance(
+            identity=self.identity,
+            slide_fingerprint=source.fingerprint,
+            mpp=source.mpp,
+            width=source.width,
+            height=source.height,
+            tile_side=self.identity.tiling.side_on(source.mpp),
+        )
+
+
+def thumbnail_of(source: SlideSource, tissue: TissueMap) -> bytes:
+    """A JPEG that spans exactly the slide, so that heatmaps need no slide."""
+    extent = (source.width / tissue.downsample, source.height / tissue.downsample)
+    shrink = min(1, _THUMBNAIL_SIDE / max(extent))
+    size = (max(1, round(extent[0] * shrink)), max(1, round(extent[1] * shrink)))
+    picture = Image.fromarray(tissue.overview).resize(size, Image.Resampling.BOX, (0, 0, *extent))
+    jpeg = io.BytesIO()
+    picture.save(jpeg, "JPEG", quality=80)
+    return jpeg.getvalue()

@@ -1,0 +1,84 @@
+"""Writing files so that they appear whole or not at all, and telling files apart."""
+
+import csv
+import hashlib
+import io
+import re
+import shutil
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+OUTPUT_MARKER = ".coverslip.json"
+"""Present in each folder of results, so that its pictures are never taken for slides."""
+
+_FORMULA = re.compile(r"(?![+-][\d.]+$)[=+\-@\t\r].", re.DOTALL)
+_SAMPLES, _SAMPLE_BYTES = 16, 1 << 16
+
+
+@contextmanager
+def atomic(target: Path) -> Iterator[Path]:
+    """Give a hidden path to fill, as a file or a folder, which then becomes `target`."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        yield draft
+        # A folder that another process finished first stands: it may be in use.
+        if not (draft.is_dir() and target.is_dir()):
+            draft.replace(target)
+    finally:
+        if draft.is_dir():
+            shutil.rmtree(draft)
+        draft.unlink(missing_ok=True)
+
+
+def write_text(target: Path, text: str) -> None:
+    """Write UTF-8 atomically."""
+    with atomic(target) as draft:
+        draft.write_bytes(text.encode())
+
+
+def write_csv(target: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Write a table that a spreadsheet opens rightly, with no cell run as a formula."""
+    buffer = io.StringIO()
+    csv.writer(buffer).writerows([_as_text(cell) for cell in row] for row in (header, *rows))
+    text = buffer.getvalue()
+    # Excel needs the byte-order mark to read anything beyond ASCII.
+    write_text(target, text if text.isascii() else "\ufeff" + text)
+
+
+def _as_text(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def read_csv(path: Path) -> list[dict[str, str]]:
+    """Undo `write_csv`, with every cell as text."""
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return [
+            {key: _as_written(cell) for key, cell in row.items()} for row in csv.DictReader(file)
+        ]
+
+
+def _as_written(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
+
+
+def fingerprint(path: Path) -> str:
+    """Identify a file by its size and a megabyte spread over its content, whatever its name."""
+    size = path.stat().st_size
+    content = hashlib.sha256(str(size).encode())
+    with path.open("rb") as file:
+        if size <= _SAMPLES * _SAMPLE_BYTES:
+            content.update(file.read())
+        else:
+            for sample in range(_SAMPLES):
+                file.seek((size - _SAMPLE_BYTES) * sample // (_SAMPLES - 1))
+                content.update(file.read(_SAMPLE_BYTES))
+    return content.hexdigest()[:32]
+
+
+def checksum(path: Path) -> str:
+    """Identify a file by all of its content."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]

@@ -1,0 +1,1 @@
+"""Ways of learning from a cohort, one file each, and the training loop that they share."""

@@ -1,0 +1,101 @@
+"""The two things that the rest of coverslip knows about learning: a method and its model."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import ClassVar, Literal, Self, TypeAlias
+
+from coverslip.features.case import Case
+from coverslip.settings import Record
+from coverslip.tasks.base import Targets, Task
+from coverslip.units import Floats
+
+State: TypeAlias = dict[str, Floats]
+"""A model as named arrays, which is how it is saved."""
+
+
+@dataclass(frozen=True)
+class Training:
+    """All that a method may see. Held-out patients are never in it."""
+
+    cases: Sequence[Case]
+    targets: Targets
+    task: Task
+    seed: int
+    advance: Callable[[float], None] = lambda _: None
+    """Told each further share of the work that is done, adding up to 1."""
+
+    def as_share(self, share: float) -> Self:
+        """The same training, for a step that is only a share of the work."""
+        return replace(self, advance=lambda done: self.advance(share * done))
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """A model's answer for one case."""
+
+    logits: Floats
+    """(outputs,)."""
+    attention: Floats | None = None
+    """(tiles,), summing to 1."""
+    tile_logits: Floats | None = None
+    """(tiles, outputs), whose mean is `logits`."""
+
+
+class Model(ABC):
+    """What a method has learnt."""
+
+    @abstractmethod
+    def predict(self, case: Case) -> Prediction:
+        """Score one case, from nothing but its own tiles."""
+
+    @abstractmethod
+    def state(self) -> State:
+        """All that `Method.restore` needs to make this model again."""
+
+
+class LearningCurve(Record):
+    """The error on training patients and on inner held-out ones, along a fit."""
+
+    axis: Literal["epoch", "penalty"]
+    steps: list[float]
+    training: list[float]
+    inner: list[float]
+    chosen: float
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A model, and what its training showed."""
+
+    model: Model
+    inner_logits: Floats
+    """(cases, outputs): each training case's, from a fit that left it out, or else NaN."""
+    curves: list[LearningCurve] = field(default_factory=list)
+
+
+class Method(Record):
+    """A way of learning. Its fields are its settings."""
+
+    name: ClassVar[str]
+    heatmap: ClassVar[Literal["attention", "evidence"]]
+    """Whether heatmaps show `Prediction.attention` or come from `Prediction.tile_logits`."""
+
+    @abstractmethod
+    def fit(self, training: Training) -> Fit:
+        """Learn. The same training gives the same model."""
+
+    @abstractmethod
+    def restore(self, state: State, task: Task) -> Model:
+        """The model that gave this state."""
+
+
+def nested(prefix: str, state: State) -> State:
+    """A part's state, named for its place in a larger one."""
+    return {f"{prefix}.{name}": values for name, values in state.items()}
+
+
+def part(prefix: str, state: State) -> State:
+    """Undo `nested`."""
+    start = f"{prefix}."
+    return {name.removeprefix(start): v for name, v in state.items() if name.startswith(start)}

@@ -1,0 +1,94 @@
+"""`linear`: ridge regression on each patient's mean tile."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from coverslip.features.case import Case
+from coverslip.methods.base import Fit, LearningCurve, Method, Model, Prediction, State, Training
+from coverslip.methods.blending import blend
+from coverslip.methods.scaling import Scaling
+from coverslip.tasks.base import Task
+from coverslip.units import Floats
+
+# In units of the number of features, which is the squared length of a standardised row.
+_PENALTIES = np.logspace(-3, 3, 25)
+
+
+@dataclass(frozen=True)
+class LinearModel(Model):
+    """Linear in the mean tile, so a patient's logits are the mean of their tiles' logits."""
+
+    weights: Floats
+    offset: Floats
+
+    def predict(self, case: Case) -> Prediction:
+        """Score every tile, and average."""
+        tile_logits = case.features() @ self.weights + self.offset
+        return Prediction(tile_logits.mean(axis=0, dtype=np.float64), tile_logits=tile_logits)
+
+    def state(self) -> State:
+        """The weights and the offset."""
+        return {"weights": self.weights, "offset": self.offset}
+
+
+class Linear(Method):
+    """The penalty is chosen by leaving out one training patient at a time, in closed form."""
+
+    name: ClassVar[str] = "linear"
+    heatmap: ClassVar[Literal["evidence"]] = "evidence"
+
+    balanced: bool = True
+    """Whether rare classes weigh as much as common ones."""
+
+    def fit(self, training: Training) -> Fit:
+        """Solve the path of penalties, then turn the best one's scores into logits."""
+        means = np.array([case.mean for case in training.cases])
+        scaling = Scaling.of_rows(means)
+        wanted = training.task.least_squares_targets(training.targets)
+        weights, left_out, curve = ridge_path(scaling(means), wanted)
+
+        spread = left_out.std() or 1.0
+        scores = left_out[None] / spread
+        (scale,), offset = blend(training, scores, expected=1, doubt=2, balanced=self.balanced)
+        weights = weights * (scale / spread) / scaling.deviation[:, None]
+        model = LinearModel(
+            weights.astype(np.float32), (offset - scaling.mean @ weights).astype(np.float32)
+        )
+        training.advance(1)
+        return Fit(model, scale * scores[0] + offset, [curve])
+
+    def restore(self, state: State, task: Task) -> Model:  # noqa: ARG002
+        """The model that gave this state."""
+        return LinearModel(state["weights"], state["offset"])
+
+
+def ridge_path(rows: Floats, wanted: Floats) -> tuple[Floats, Floats, LearningCurve]:
+    """The best penalty's weights and leave-one-out scores, all from one decomposition.
+
+    `rows` must be centred. A score leaves out the mean of the other cases' targets, which falls
+    when the case's own target is high and would make every score lean the wrong way.
+    """
+    cases, width = rows.shape
+    centred = wanted - wanted.mean(axis=0)
+    left, singular, right = np.linalg.svd(rows, full_matrices=False)
+    projected = left.T @ centred
+    penalties = _PENALTIES * width
+    kept = singular**2 / (singular**2 + penalties[:, None])
+    residuals = centred - left @ (kept[:, :, None] * projected)
+    leverages = 1 / cases + kept @ (left**2).T
+    left_out_residuals = residuals / (1 - leverages)[:, :, None]
+
+    errors = (left_out_residuals**2).mean(axis=(1, 2))
+    best = int(errors.argmin())
+    weights = right.T @ ((singular / (singular**2 + penalties[best]))[:, None] * projected)
+    scores = centred * cases / (cases - 1) - left_out_residuals[best]
+    curve = LearningCurve(
+        axis="penalty",
+        steps=penalties.tolist(),
+        training=((residuals**2).mean(axis=(1, 2)) / centred.var()).tolist(),
+        inner=(errors / centred.var()).tolist(),
+        chosen=penalties[best],
+    )
+    return weights, scores, curve

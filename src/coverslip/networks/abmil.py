@@ -1,0 +1,43 @@
+"""Attention-based multiple-instance learning, with gated attention (Ilse et al., ICML 2018)."""
+
+from torch import Tensor, nn
+
+from coverslip.networks.bags import BagOutput, Tiles, masked_softmax
+
+
+class GatedAttention(nn.Module):
+    """Scores each tile h as w · (tanh(V h) * sigmoid(U h))."""
+
+    def __init__(self, width: int, hidden: int, branches: int = 1) -> None:
+        super().__init__()
+        self.value_and_gate = nn.Linear(width, 2 * hidden)
+        self.score = nn.Linear(hidden, branches, bias=False)
+
+    def forward(self, tiles: Tensor) -> Tensor:
+        """Map (..., width) to (..., branches)."""
+        value, gate = self.value_and_gate(tiles).chunk(2, dim=-1)
+        scores: Tensor = self.score(value.tanh() * gate.sigmoid())
+        return scores
+
+
+def projection(width: int, hidden: int, dropout: float) -> nn.Module:
+    """The first layer of most bag networks, applied to each tile alone."""
+    return nn.Sequential(nn.Linear(width, hidden), nn.ReLU(), nn.Dropout(dropout))
+
+
+class AbmilNetwork(nn.Module):
+    """A linear classifier on the attention-weighted mean of the projected tiles."""
+
+    def __init__(self, width: int, outputs: int, hidden: int, dropout: float) -> None:
+        super().__init__()
+        self.project = projection(width, hidden, dropout)
+        self.attention = GatedAttention(hidden, hidden // 2)
+        self.classify = nn.Linear(hidden, outputs)
+
+    def forward(self, tiles: Tiles) -> BagOutput:
+        """Classify each tile and then pool: the same sum, but it shows each tile's part."""
+        projected = self.project(tiles.packed())
+        attention = masked_softmax(tiles.padded(self.attention(projected)), tiles.mask)
+        parts = attention * tiles.padded(self.classify(projected))
+        sizes = tiles.mask.sum(dim=1).view(-1, 1, 1)
+        return BagOutput(parts.sum(dim=1), attention[..., 0], parts * sizes)

@@ -1,0 +1,1 @@
+"""Slides: finding and reading them, their tissue and tile grids, and drawn ones."""

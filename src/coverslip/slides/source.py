@@ -1,0 +1,114 @@
+"""A slide that has been checked, and what became of each input."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from coverslip.errors import SlideError
+from coverslip.files import fingerprint, read_csv, write_csv
+from coverslip.settings import Record, digest
+from coverslip.slides.opening import open_slide, resolution
+from coverslip.slides.slide import Slide
+from coverslip.slides.tiling import TileGrid, Tiling, tile_grid
+from coverslip.slides.tissue import TissueMap, map_tissue
+from coverslip.units import MicronsPerPixel, SlidePixels
+
+
+class Status(StrEnum):
+    """What became of a slide."""
+
+    USED = "used"
+    UNMATCHED = "unmatched"
+    NO_TISSUE = "no tissue"
+    FAILED = "failed"
+
+
+class Outcome(Record):
+    """A row of slides.csv."""
+
+    slide: str
+    status: Status
+    reason: str = ""
+    patient: str = ""
+    tiles: int | None = None
+    mpp: float | None = None
+    file: str = ""
+
+    def __str__(self) -> str:
+        """A line for the user."""
+        return f"{self.file}: {self.reason}"
+
+
+@dataclass(frozen=True)
+class SlideSource:
+    """A slide that opens and whose resolution is known. It holds no handle."""
+
+    name: str
+    path: Path
+    fingerprint: str
+    mpp: MicronsPerPixel
+    width: SlidePixels
+    height: SlidePixels
+
+    @property
+    def signature(self) -> str:
+        """Changes whenever the slide's tiles would."""
+        return digest(self.fingerprint, self.mpp)
+
+    def survey(self, slide: Slide, tiling: Tiling) -> tuple[TissueMap, TileGrid]:
+        """The tissue of the opened slide, and the tiles on it."""
+        tissue = map_tissue(slide, self.mpp)
+        return tissue, tile_grid(tissue, tiling.side_on(self.mpp), tiling.min_tissue)
+
+    def outcome(self, tiles: int) -> Outcome:
+        """The outcome of a slide that could be read."""
+        return Outcome(
+            slide=self.name,
+            status=Status.USED if tiles else Status.NO_TISSUE,
+            reason="" if tiles else "No stained tissue was found, so it is left out.",
+            tiles=tiles,
+            mpp=self.mpp,
+            file=str(self.path),
+        )
+
+
+def check_slide(
+    name: str,
+    path: Path,
+    tilings: Sequence[Tiling],
+    *,
+    listed_mpp: float | None,
+    fallback_mpp: float | None,
+) -> SlideSource:
+    """Make sure of all that a slide's header can tell, before any long work."""
+    content = fingerprint(path)
+    with open_slide(path) as slide:
+        mpp = resolution(slide, listed=listed_mpp, fallback=fallback_mpp)
+    for tiling in tilings:
+        tiling.side_on(mpp)
+    return SlideSource(name, path, content, mpp, slide.width, slide.height)
+
+
+UNREADABLE = (SlideError, OSError)
+"""What reading one input may raise without stopping the others."""
+
+
+def failure(name: str, path: Path, error: Exception) -> Outcome:
+    """The outcome of an input that raised one of `UNREADABLE`."""
+    reason = str(error)
+    if isinstance(error, OSError):
+        reason = f"It cannot be read ({error.strerror or error})."
+    return Outcome(slide=name, status=Status.FAILED, reason=reason, file=str(path))
+
+
+def write_outcomes(path: Path, outcomes: Sequence[Outcome]) -> None:
+    """Write slides.csv."""
+    rows = [list(outcome.model_dump().values()) for outcome in outcomes]
+    write_csv(path, list(Outcome.model_fields), rows)
+
+
+def read_outcomes(path: Path) -> list[Outcome]:
+    """Undo `write_outcomes`."""
+    filled = ({key: cell for key, cell in row.items() if cell} for row in read_csv(path))
+    return [Outcome.from_user(row, str(path)) for row in filled]

@@ -1,0 +1,86 @@
+"""Laying a grid of tiles over a slide, by physical size."""
+
+from dataclasses import dataclass
+from math import ceil, floor, log2
+
+import cv2
+import numpy as np
+from pydantic import Field
+
+from coverslip.errors import SlideError
+from coverslip.settings import Record
+from coverslip.slides.slide import Box, Slide
+from coverslip.slides.tissue import TissueMap
+from coverslip.units import Integers, Microns, MicronsPerPixel, Pixels, SlidePixels, TilePixels
+
+_MPP_AT_1X = 10.0
+_NESTING_MAGNIFICATION = 40
+_MAX_ENLARGEMENT = 1.5
+# Tiles are ordered in upright strips, so that a reader's small cache holds what rows share.
+_STRIP_TILES = 16
+
+
+class Tiling(Record):
+    """How slides are cut."""
+
+    magnification: float = Field(20, ge=0.5, le=200)
+    """A resolution: 20x is 0.5 microns per pixel, whatever the scanner's objective."""
+    tile_size: TilePixels = Field(TilePixels(256), ge=32, le=4096)
+    min_tissue: float = Field(0.25, gt=0, le=1)
+    """The share of a tile that must be tissue."""
+
+    @property
+    def tile_mpp(self) -> MicronsPerPixel:
+        """The resolution of a tile."""
+        return MicronsPerPixel(_MPP_AT_1X / self.magnification)
+
+    @property
+    def side_microns(self) -> Microns:
+        """A tile's side on the glass."""
+        return Microns(self.tile_size * self.tile_mpp)
+
+    def side_on(self, slide_mpp: MicronsPerPixel) -> SlidePixels:
+        """A tile's side on a slide of this resolution.
+
+        It is rounded near 40x and then doubled, so the grids of 40x, 20x, 10x and 5x nest exactly.
+        """
+        if slide_mpp > self.tile_mpp * _MAX_ENLARGEMENT:
+            raise SlideError(
+                f"At {slide_mpp:.3g} microns per pixel it is too coarse for "
+                f"{self.magnification:g}x. Use --magnification {_MPP_AT_1X / slide_mpp:.3g} or less."
+            )
+        multiple: int = 2 ** max(0, floor(log2(_NESTING_MAGNIFICATION / self.magnification)))
+        return SlidePixels(multiple * max(1, round(self.side_microns / multiple / slide_mpp)))
+
+
+@dataclass(frozen=True)
+class TileGrid:
+    """The tiles of one slide that hold tissue."""
+
+    coords: Integers
+    """Top-left corners (x, y) in level-0 pixels, shaped (tiles, 2)."""
+    side: SlidePixels
+
+
+def tile_grid(tissue: TissueMap, side: SlidePixels, min_tissue: float) -> TileGrid:
+    """Keep the cells with enough tissue, on a grid from the slide's origin."""
+    step = side / tissue.downsample
+    sums = cv2.integral(tissue.mask.astype(np.uint8))
+    (tops, bottoms), (lefts, rights) = (_cell_edges(length, step) for length in tissue.mask.shape)
+    bands = sums[bottoms] - sums[tops]
+    area = bands[:, rights] - bands[:, lefts]
+    rows, columns = np.nonzero(area >= min_tissue * max(1, round(step)) ** 2)
+    order = np.lexsort((columns, rows, columns // _STRIP_TILES))
+    return TileGrid(np.column_stack([columns, rows])[order].astype(np.int64) * side, side)
+
+
+def _cell_edges(length: int, step: float) -> tuple[Integers, Integers]:
+    """Where each cell starts and ends along one axis of the mask, at least a pixel apart."""
+    edges = np.round(np.arange(ceil(length / step) + 1) * step).astype(np.int64)
+    starts = np.minimum(edges[:-1], length - 1)
+    return starts, np.clip(edges[1:], starts + 1, length)
+
+
+def read_tiles(slide: Slide, coords: Integers, side: SlidePixels, size: TilePixels) -> Pixels:
+    """The tiles at these corners, each resampled to `size`."""
+    return np.stack([slide.read(Box(x, y, side, side), size, size) for x, y in coords.tolist()])

@@ -1,0 +1,168 @@
+"""Binary and multiclass tasks."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, ClassVar, Literal
+
+import numpy as np
+
+from coverslip.errors import InputError, counted, listing
+from coverslip.tasks.base import Loss, Targets, Task
+from coverslip.units import Floats, Integers, Mask
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+
+class Classification(Task):
+    """A binary task's figures are its positive class's. A multiclass task's are class means."""
+
+    headline: ClassVar[str] = "auc"
+    chance: ClassVar[float] = 0.5
+
+    kind: Literal["binary", "multiclass"]
+    classes: tuple[str, ...]
+    positive: str | None = None
+
+    @property
+    def width(self) -> int:
+        """One logit for each class."""
+        return len(self.classes)
+
+    @property
+    def scored_classes(self) -> list[int]:
+        """The classes whose figures are reported."""
+        return [self.classes.index(self.positive)] if self.positive else list(range(self.width))
+
+    def encode(self, labels: Sequence[str]) -> Targets:
+        """Each label's position among the classes."""
+        positions = {name.casefold(): position for position, name in enumerate(self.classes)}
+        if unknown := sorted({label for label in labels if label.casefold() not in positions}):
+            raise InputError(
+                f"The column '{self.target}' has {listing(unknown)}, but the model knows only "
+                f"{listing(self.classes)}. Correct those labels, or empty their cells."
+            )
+        return np.array([positions[label.casefold()] for label in labels], np.int64)
+
+    def counts(self, targets: Targets) -> Integers:
+        """The number of cases in each class."""
+        return np.bincount(targets, minlength=self.width)
+
+    def confusion(self, targets: Targets, outputs: Floats) -> Integers:
+        """Counts, with a row for each label and a column for each prediction."""
+        cells = targets * self.width + outputs.argmax(axis=1)
+        return np.bincount(cells, minlength=self.width**2).reshape(self.width, self.width)
+
+    def describe(self, targets: Targets) -> str:
+        """The classes with their counts."""
+        classes = ", ".join(
+            f"{name} {count:,}" + (" (positive)" if name == self.positive else "")
+            for name, count in zip(self.classes, self.counts(targets), strict=True)
+        )
+        return f"{self.target} ({self.kind}), patients: {classes}"
+
+    def shortage(self, targets: Targets, fewest: int) -> str | None:
+        """The smallest class, if it is too small."""
+        counts = self.counts(targets)
+        if counts.min() >= fewest:
+            return None
+        name, patients = self.classes[counts.argmin()], counted(int(counts.min()), "patient")
+        return f"Class '{name}' of '{self.target}' has only {patients}"
+
+    def strata(self, targets: Targets) -> Integers:
+        """The classes."""
+        return targets
+
+    def loss(self, training: Targets, *, balanced: bool) -> Loss:
+        """Cross-entropy. When balanced, every class weighs the same in all."""
+        import torch
+
+        shares = self.counts(training) / len(training)
+        weights = torch.tensor(1 / (self.width * shares) if balanced else np.ones(self.width))
+
+        def cross_entropy(logits: "Tensor", targets: "Tensor") -> "Tensor":
+            # Torch's own weighted mean divides by the batch's weights, which undoes them in a
+            # batch of one.
+            losses = torch.nn.functional.cross_entropy(logits, targets, reduction="none")
+            return (losses * weights.to(losses)[targets]).mean()
+
+        return cross_entropy
+
+    def least_squares_targets(self, targets: Targets) -> Floats:
+        """Class indicators, scaled so that rare classes count as much as common ones."""
+        return np.asarray(np.eye(self.width)[targets] * len(targets) / self.counts(targets))
+
+    def outputs(self, logits: Floats) -> Floats:
+        """Class probabilities."""
+        odds = np.exp(logits - logits.max(axis=-1, keepdims=True), dtype=np.float64)
+        return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
+
+    def evidence(self, tile_logits: Floats, output: Floats) -> Floats:
+        """The class's logit above the mean of the others."""
+        shown = self.classes.index(self.evidence_name(output))
+        others = np.delete(tile_logits, shown, axis=1).mean(axis=1)
+        return np.asarray(tile_logits[:, shown] - others)
+
+    def evidence_name(self, output: Floats) -> str:
+        """The positive class, or else the predicted one."""
+        return self.positive or self.classes[int(output.argmax())]
+
+    def columns(self, output: Floats) -> dict[str, str | float]:
+        """The likeliest class, and each class's probability."""
+        shares = {f"p_{name}": float(p) for name, p in zip(self.classes, output, strict=True)}
+        return {"prediction": self.classes[int(output.argmax())], **shares}
+
+    def figures(self, targets: Targets, outputs: Floats, weights: Floats) -> dict[str, Floats]:
+        """AUC, accuracy, balanced accuracy, precision, recall, specificity and F1."""
+        actual, called = np.eye(self.width)[targets], np.eye(self.width)[outputs.argmax(axis=1)]
+        hits, members, calls = weights @ (actual * called), weights @ actual, weights @ called
+        everyone = weights.sum(axis=1, keepdims=True)
+        by_class = {
+            "precision": _share(hits, calls),
+            "recall": _share(hits, members),
+            "specificity": 1 - _share(calls - hits, everyone - members),
+            "f1": _share(2 * hits, members + calls),
+        }
+        scored = self.scored_classes
+        return {
+            "auc": np.mean([_auc(targets == c, outputs[:, c], weights) for c in scored], axis=0),
+            "accuracy": hits.sum(axis=1) / everyone[:, 0],
+            "balanced_accuracy": by_class["recall"].mean(axis=1),
+            **{name: values[:, scored].mean(axis=1) for name, values in by_class.items()},
+        }
+
+    def supports(self, targets: Targets, outputs: Floats) -> dict[str, float]:
+        """A mean over classes rests on the harmonic mean of their counts, times their number."""
+        members, calls = self.counts(targets), self.counts(outputs.argmax(axis=1))
+        others = len(targets) - members
+
+        def pooled(counts: Floats | Integers) -> float:
+            return float(len(counts) ** 2 / (1 / np.maximum(counts, 1)).sum())
+
+        scored = self.scored_classes
+        return {
+            # The count at which a proportion of one half varies as much as a chance AUC does.
+            "auc": min(pooled(3 * (members * others / len(targets))[scored]), len(targets)),
+            "accuracy": len(targets),
+            "balanced_accuracy": pooled(members),
+            "precision": pooled(calls[scored]),
+            "recall": pooled(members[scored]),
+            "specificity": min(pooled(others[scored]), len(targets)),
+            "f1": pooled(np.maximum(members, calls)[scored]),
+        }
+
+
+def _share(part: Floats, whole: Floats) -> Floats:
+    """A proportion, which is 0 of nothing."""
+    return np.asarray(np.divide(part, whole, out=np.zeros_like(part), where=whole > 0))
+
+
+def _auc(positive: Mask, scores: Floats, weights: Floats) -> Floats:
+    """The weighted chance that a positive case outscores a negative one, with ties as half."""
+    order = np.argsort(scores[~positive])
+    negatives = scores[~positive][order]
+    below = np.pad(np.cumsum(weights[:, ~positive][:, order], axis=1), ((0, 0), (1, 0)))
+    beaten = sum(
+        below[:, np.searchsorted(negatives, scores[positive], side)] for side in ("left", "right")
+    )
+    pairs = weights[:, positive].sum(axis=1) * below[:, -1]
+    return _share((weights[:, positive] * beaten).sum(axis=1) / 2, pairs)

@@ -1,0 +1,1 @@
+"""Honest measurement: cross-validation by patient, and figures with their intervals."""

@@ -1,0 +1,145 @@
+"""`inspect`: what a long run would do, before it is started."""
+
+import time
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from coverslip.cohort.labels import TableOptions, read_labels
+from coverslip.encoders.devices import choose_device
+from coverslip.encoders.table import Encoder, find_encoder
+from coverslip.errors import InputError, listing
+from coverslip.explain.tissue_picture import tissue_picture
+from coverslip.features.options import FeatureOptions, choose_encoder
+from coverslip.jobs import in_threads, usable_cores
+from coverslip.progress import Reporter
+from coverslip.slides.opening import open_slide
+from coverslip.slides.source import SlideSource, write_outcomes
+from coverslip.slides.tiling import read_tiles
+from coverslip.units import AnyPath, Pixels
+from coverslip.workflows.output_folder import OutputFolder
+from coverslip.workflows.results import SlideResults
+from coverslip.workflows.roster import Inputs, Roster
+
+_TIMED_TILES = 4
+_TIMED_BATCHES_PER_CORE = 4
+
+
+@dataclass(frozen=True)
+class SlideFacts:
+    """One readable slide."""
+
+    source: SlideSource
+    tissue_mm2: float
+    tiles: int
+    reading_seconds: float
+    """The time that one core would take to read all of its tiles, judged from a few."""
+
+
+@dataclass(frozen=True)
+class Inspection(SlideResults):
+    """A finished `inspect`."""
+
+    facts: list[SlideFacts]
+    expected_seconds: float | None
+    """For `embed` on this computer. None when the encoder could not be had."""
+    folder: Path | None
+
+
+def inspect(
+    slides: Inputs,
+    *,
+    labels: AnyPath | None = None,
+    target: str | None = None,
+    out: AnyPath | None = None,
+    encoder: str | None = None,
+    magnification: float | None = None,
+    tile_size: int | None = None,
+    min_tissue: float | None = None,
+    mpp: float | None = None,
+    precision: str | None = None,
+    device: str = "auto",
+    slide_column: str | None = None,
+    patient_column: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    quiet: bool = False,
+) -> Inspection:
+    """Measure each slide's tissue and tiles, match a table to them, and time a little encoding.
+
+    With `out`, a picture of each slide's tissue and tiles is written there. Other arguments are the
+    command's options, and None is an option's default.
+    """
+    arguments = dict(locals())
+    options = FeatureOptions.from_arguments(arguments)
+    find_encoder(options.encoder)
+    reporter, device = Reporter(quiet=quiet), choose_device(device)
+    roster = Roster.of_slides(slides, reporter)
+    if labels:
+        table_options = TableOptions.from_arguments(arguments)
+        roster.match(read_labels(Path(labels), table_options, target, for_training=bool(target)))
+    if counts := Counter(roster.labels().values()):
+        classes = (f"{label} {count:,}" for label, count in sorted(counts.items()))
+        reporter.say(f"Patients by {target}: {listing(classes, 20)}")
+    folder = None
+    if out:
+        folder = OutputFolder(Path(out), "inspect", "", ("tissue", "slides.csv"), overwrite=True)
+    sources = {source.name: source for source in roster.check_slides([options.tiling], options.mpp)}
+
+    if folder:
+        folder.claim()
+    with folder.publishing() if folder else nullcontext() as draft:
+        found = roster.try_each(
+            "Finding tissue", lambda name: _survey(sources[name], options, draft)
+        )
+        facts = list(found.values())
+        roster.record((one.source.outcome(one.tiles) for one in facts), must_leave_some=False)
+        if draft:
+            write_outcomes(draft / "slides.csv", roster.outcomes)
+    expected = _expected_seconds(facts, options, device, reporter)
+    return Inspection(roster.outcomes, facts, expected, folder.path if folder else None)
+
+
+def _survey(source: SlideSource, options: FeatureOptions, folder: Path | None) -> SlideFacts:
+    size = find_encoder(options.encoder).input_size
+    with open_slide(source.path) as slide:
+        started = time.thread_time()
+        tissue, grid = source.survey(slide, options.tiling)
+        seconds = time.thread_time() - started
+        if len(timed := grid.coords[len(grid.coords) // 2 :][:_TIMED_TILES]):
+            started = time.thread_time()
+            read_tiles(slide, timed, grid.side, size)
+            seconds += (time.thread_time() - started) * len(grid.coords) / len(timed)
+    if folder:
+        (folder / "tissue").mkdir(exist_ok=True)
+        tissue_picture(tissue, grid).save(folder / "tissue" / f"{source.name}.jpg", quality=85)
+    area = float(tissue.mask.sum() * (tissue.downsample * source.mpp / 1000) ** 2)
+    return SlideFacts(source, area, len(grid.coords), seconds)
+
+
+def _expected_seconds(
+    facts: Sequence[SlideFacts], options: FeatureOptions, device: str, reporter: Reporter
+) -> float | None:
+    try:
+        stored = choose_encoder(options, [one.source for one in facts], None, device, reporter)
+        encoder = stored.start(device)
+    except InputError as error:
+        reporter.warn(f"The time cannot be estimated. {error}")
+        return None
+    size = stored.identity.spec.input_size
+    encoding = sum(one.tiles for one in facts) / _rate(encoder, np.zeros((size, size, 3), np.uint8))
+    reading = sum(one.reading_seconds for one in facts) / usable_cores()
+    return encoding + reading if device == "cpu" else max(encoding, reading)
+
+
+def _rate(encoder: Encoder, tile: Pixels) -> float:
+    """Tiles a second, once the encoder is warm."""
+    batches = [np.stack([tile] * encoder.batch_size)] * usable_cores()
+    list(in_threads(encoder.encode, batches))
+    started = time.perf_counter()
+    tiles = sum(map(len, in_threads(encoder.encode, batches * _TIMED_BATCHES_PER_CORE)))
+    return tiles / (time.perf_counter() - started)

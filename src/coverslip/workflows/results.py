@@ -1,0 +1,63 @@
+"""What the Python functions return."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from coverslip.files import read_csv
+from coverslip.slides.source import Outcome, Status, read_outcomes
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from coverslip.report.metrics import Metrics
+
+
+@dataclass(frozen=True)
+class SlideResults:
+    """What became of each slide."""
+
+    slides: list[Outcome]
+
+    @property
+    def failed(self) -> list[Outcome]:
+        """The slides that could not be read, each with its cause."""
+        return [outcome for outcome in self.slides if outcome.status == Status.FAILED]
+
+
+@dataclass(frozen=True, repr=False)
+class Results(SlideResults):
+    """A finished `train` or `predict`."""
+
+    folder: Path
+
+    @property
+    def report(self) -> Path:
+        """The page to open."""
+        return self.folder / "report.html"
+
+    @property
+    def metrics(self) -> "Metrics":
+        """The verdict and every figure, as in metrics.json."""
+        from coverslip.report.metrics import Metrics
+
+        return Metrics.read(self.folder / "metrics.json")
+
+    @property
+    def predictions(self) -> "pd.DataFrame":
+        """predictions.csv, with ids and labels as text."""
+        import pandas as pd
+
+        table = pd.DataFrame(read_csv(self.folder / "predictions.csv"))
+        numbers = {name: "float64" for name in table.columns if name.startswith("p_")}
+        return table.replace({"fold": {"": None}}).astype({"fold": "Int64", **numbers})
+
+    @classmethod
+    def read(cls, folder: Path) -> "Results":
+        """The results in a folder."""
+        return cls(read_outcomes(folder / "slides.csv"), folder)
+
+    def __repr__(self) -> str:
+        """The verdict and where to find more."""
+        verdict = self.metrics.verdict
+        return f"{verdict.headline}\n{verdict.detail}\nReport: {self.report}"

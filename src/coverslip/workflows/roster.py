@@ -1,0 +1,166 @@
+"""The inputs of a command, and what has become of each so far."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Self, TypeAlias, TypeVar
+
+from coverslip.cohort.labels import LabelRow, Labels, tcga_patient
+from coverslip.cohort.matching import match
+from coverslip.errors import InputError, counted, listing
+from coverslip.features.bag import Bag
+from coverslip.jobs import in_threads
+from coverslip.progress import Reporter
+from coverslip.settings import digest
+from coverslip.slides.discovery import find_slides
+from coverslip.slides.source import UNREADABLE, Outcome, SlideSource, Status, check_slide, failure
+from coverslip.slides.tiling import Tiling
+from coverslip.units import AnyPath
+
+Inputs: TypeAlias = AnyPath | Sequence[AnyPath]
+Checked = TypeVar("Checked")
+_MOST_FAILURES_SHOWN = 10
+
+
+def as_paths(inputs: Inputs) -> list[Path]:
+    """One path or several."""
+    return [Path(inputs)] if isinstance(inputs, str | PathLike) else [Path(one) for one in inputs]
+
+
+@dataclass
+class Roster:
+    """Slides leave the roster when they fail or match no row. The rest go on."""
+
+    files: dict[str, Path]
+    """Every input, by slide name."""
+    reporter: Reporter
+    rows: dict[str, LabelRow] = field(default_factory=dict)
+    unmatched_rows: list[str] = field(default_factory=list)
+    _outcomes: dict[str, Outcome] = field(default_factory=dict)
+
+    @classmethod
+    def of_slides(cls, inputs: Inputs, reporter: Reporter) -> Self:
+        """The slides under these paths."""
+        paths = as_paths(inputs)
+        if not (slides := find_slides(paths)):
+            raise InputError(
+                f"There are no slides in {listing(paths)}. Slides end in .svs, .tif, .ndpi, .mrxs, "
+                ".png, .jpg and the like."
+            )
+        return cls(slides, reporter)
+
+    @property
+    def remaining(self) -> list[str]:
+        """The slides that are still in."""
+        left = {name for name, outcome in self._outcomes.items() if outcome.status != Status.USED}
+        return [name for name in self.files if name not in left]
+
+    @property
+    def outcomes(self) -> list[Outcome]:
+        """What became of each input, with its patient."""
+        patients = {name: row.patient for name, row in self.rows.items()}
+        return [
+            self._outcomes[name].model_copy(update={"patient": patients.get(name, "")})
+            for name in self.files
+        ]
+
+    def patient(self, slide: str) -> str:
+        """From the table or a TCGA barcode. Otherwise a slide stands for itself."""
+        return (slide in self.rows and self.rows[slide].patient) or tcga_patient(slide) or slide
+
+    def labels(self) -> dict[str, str]:
+        """The label of each remaining patient who has one, in order of patient."""
+        rows = [self.rows[name] for name in self.remaining if name in self.rows]
+        return dict(sorted((row.patient, row.label) for row in rows if row.patient and row.label))
+
+    def signature(self, checked: Iterable[SlideSource | Bag]) -> str:
+        """A digest of these slides' contents, patients and labels."""
+        labels = self.labels()
+        return digest(
+            *(
+                (
+                    one.name,
+                    one.signature,
+                    self.patient(one.name),
+                    labels.get(self.patient(one.name)),
+                )
+                for one in checked
+            )
+        )
+
+    def match(self, labels: Labels) -> None:
+        """Find each slide's row, and say what is left over."""
+        matching = match(labels, self.files)
+        self.rows = matching.rows
+        self.unmatched_rows = [
+            f"{row.slide or row.patient} (row {row.number})" for row in matching.rows_without_slide
+        ]
+        self.reporter.say(
+            f"{len(self.rows):,} of {counted(len(self.files), 'slide')} match a row of {labels.path}."
+        )
+        self._mention("Slides without a row", matching.slides_without_row)
+        self._mention("Rows without a slide", self.unmatched_rows)
+
+    def keep_matched(self, *, labelled: bool) -> None:
+        """Leave out slides with no row and, if they must be `labelled`, no patient or label."""
+        incomplete = []
+        for name, path in self.files.items():
+            if not (row := self.rows.get(name)):
+                reason = "No row of the table names it."
+            elif labelled and not (row.patient and row.label):
+                reason = f"Row {row.number} has no {'label' if row.patient else 'patient'}."
+                incomplete.append(name)
+            else:
+                continue
+            unmatched = Outcome(slide=name, status=Status.UNMATCHED, reason=reason, file=str(path))
+            self._outcomes[name] = unmatched
+        self._mention("Slides whose row has no label or no patient", incomplete)
+
+    def check_slides(self, tilings: Sequence[Tiling], mpp: float | None) -> list[SlideSource]:
+        """Open each remaining slide's header, and settle its resolution."""
+
+        def check(name: str) -> SlideSource:
+            listed = self.rows[name].mpp if name in self.rows else None
+            return check_slide(name, self.files[name], tilings, listed_mpp=listed, fallback_mpp=mpp)
+
+        return list(self.try_each("Checking slides", check).values())
+
+    def try_each(self, title: str, step: Callable[[str], Checked]) -> dict[str, Checked]:
+        """Do `step` for each remaining slide. Those that cannot be read fail, and the rest go on."""
+
+        def attempt(name: str) -> tuple[str, Checked | Exception]:
+            try:
+                return name, step(name)
+            except UNREADABLE as error:
+                return name, error
+
+        done, failures = {}, []
+        with self.reporter.bar(title, len(self.remaining), "slides", lasting=False) as bar:
+            for name, result in in_threads(attempt, self.remaining):
+                if isinstance(result, Exception):
+                    failures.append(failure(name, self.files[name], result))
+                else:
+                    done[name] = result
+                bar.advance()
+        self.record(failures)
+        return done
+
+    def record(self, outcomes: Iterable[Outcome], *, must_leave_some: bool = True) -> None:
+        """Note outcomes, tell the user of those that are bad, and stop if no slide is left."""
+        outcomes = list(outcomes)
+        self._outcomes |= {outcome.slide: outcome for outcome in outcomes}
+        bad = [outcome for outcome in outcomes if outcome.status != Status.USED]
+        if bad and must_leave_some and not self.remaining:
+            ((reason, _),) = Counter(outcome.reason for outcome in bad).most_common(1)
+            typical = next(outcome for outcome in bad if outcome.reason == reason)
+            raise InputError(f"No slide can be used. {typical}")
+        for outcome in bad[:_MOST_FAILURES_SHOWN]:
+            self.reporter.warn(str(outcome))
+        if rest := bad[_MOST_FAILURES_SHOWN:]:
+            self.reporter.warn(f"{counted(len(rest), 'more slide')} cannot be used.")
+
+    def _mention(self, title: str, names: Sequence[str]) -> None:
+        if names:
+            self.reporter.warn(f"{title} ({len(names):,}): {listing(names, 3)}")

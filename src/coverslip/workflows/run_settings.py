@@ -1,0 +1,114 @@
+"""A run's settings: from a recipe, from options on top of it, and back out as settings.toml."""
+
+import re
+import tomllib
+from collections.abc import Mapping, Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Self
+
+import tomli_w
+from pydantic import Field
+
+from coverslip import __version__
+from coverslip.cohort.labels import TableOptions
+from coverslip.encoders.table import find_encoder
+from coverslip.errors import InputError
+from coverslip.features.options import FeatureOptions
+from coverslip.files import write_text
+from coverslip.methods.base import Method
+from coverslip.methods.registry import describe_method, find_method, make_method
+from coverslip.settings import Record
+from coverslip.tasks.inference import TaskKind
+from coverslip.units import AnyPath
+
+_LIBRARIES = ("numpy", "openslide-bin", "opencv-python-headless", "openvino", "timm", "torch")
+
+
+class RunSettings(Record):
+    """All that decides a run, apart from its slides and its table."""
+
+    target: str
+    task: TaskKind | None = None
+    positive: str | None = None
+    folds: int = Field(5, ge=2, le=50)
+    seed: int = Field(0, ge=0, lt=2**63)
+    table: TableOptions
+    features: FeatureOptions
+    methods: dict[str, dict[str, object]]
+    """By the name that results go under: the method, and its settings."""
+
+    @classmethod
+    def resolve(
+        cls,
+        recipe: AnyPath | None,
+        given: Mapping[str, object],
+        methods: Sequence[str],
+        method_settings: Mapping[str, object],
+    ) -> Self:
+        """Check a recipe, with every option that was `given` taking the place of its value."""
+        values = _read_recipe(Path(recipe)) if recipe else {}
+        values |= cls.among(given)
+        for name, section in (("table", TableOptions), ("features", FeatureOptions)):
+            values[name] = section.from_user(values.get(name, {}) | section.among(given))
+        values["methods"] = _resolve_methods(values.get("methods", {}), methods, method_settings)
+        if "target" not in values:
+            raise InputError("Name the column to predict with --target.")
+        settings = cls.from_user(values)
+        find_encoder(settings.features.encoder)
+        return settings
+
+    def make_methods(self) -> dict[str, Method]:
+        """The methods, by the names that their results go under."""
+        return {name: make_method(described) for name, described in self.methods.items()}
+
+    def write_toml(self, path: Path, *, with_features: bool) -> None:
+        """Write a recipe that repeats the run. Other tools' features have no settings to give."""
+        values = self.model_dump(exclude_none=True, exclude=None if with_features else {"features"})
+        versions = {"coverslip": __version__} | {name: version(name) for name in _LIBRARIES}
+        write_text(path, tomli_w.dumps(values | {"versions": versions}))
+
+
+def _read_recipe(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        raise InputError(f"There is no recipe at {path}. Check the path.")
+    try:
+        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except ValueError as error:
+        raise InputError(f"{path} is not valid TOML: {error}.") from error
+    values.pop("versions", None)
+    sections = [values.get(name, {}) for name in ("table", "features", "methods")]
+    if not all(isinstance(section, dict) for section in sections) or not all(
+        isinstance(method, dict) for method in sections[-1].values()
+    ):
+        raise InputError(f"In {path}, write sections as [table], [features] and [methods.NAME].")
+    return values
+
+
+def _resolve_methods(
+    of_recipe: Mapping[str, dict[str, object]], names: Sequence[str], settings: Mapping[str, object]
+) -> dict[str, dict[str, object]]:
+    """Named methods, else the recipe's, else `auto`, with `[METHOD.]KEY` settings applied."""
+    chosen = {
+        name: {"method": name, **of_recipe.get(name, {})}
+        for name in ([name.lower() for name in names] or of_recipe or ["auto"])
+    }
+    for name in chosen:
+        if not re.fullmatch(r"[a-z0-9][a-z0-9_+-]{0,60}", name):
+            raise InputError(
+                f"'{name}' cannot name a method. Use small letters, digits and dashes."
+            )
+    # A setting for one method goes on last, over the same setting for all.
+    for address in sorted(settings, key=lambda address: "." in address):
+        owner, _, key = address.rpartition(".")
+        meant = [name for name, of in chosen.items() if owner in {"", name, of["method"]}]
+        if not meant:
+            raise InputError(
+                f"'{owner}' in --set is not among this run's methods: {', '.join(chosen)}."
+            )
+        having = [
+            name for name in meant if key in find_method(str(chosen[name]["method"])).model_fields
+        ]
+        for name in having or meant:
+            chosen[name][key] = settings[address]
+    return {name: describe_method(make_method(described)) for name, described in chosen.items()}

@@ -1,0 +1,91 @@
+"""model/: JSON, safetensors and the encoder. It holds no patient id, slide name or path."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Self
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save
+
+from coverslip.encoders.stored import StoredEncoder
+from coverslip.errors import InputError
+from coverslip.features.identity import FeatureKind
+from coverslip.files import checksum
+from coverslip.methods.base import Method, Model, State, nested, part
+from coverslip.methods.registry import describe_method, make_method
+from coverslip.settings import Record
+from coverslip.tasks.inference import AnyTask
+
+_CARD, _WEIGHTS, _ENCODER = "model.json", "weights.safetensors", "encoder"
+
+
+class ModelCard(Record):
+    """model.json."""
+
+    format: Literal[1] = 1
+    task: AnyTask
+    features: FeatureKind
+    methods: dict[str, dict[str, object]]
+    training_fingerprints: list[str]
+    """One-way digests, by which a training slide is known if it is scored again."""
+
+
+@dataclass(frozen=True)
+class SavedModel:
+    """The final models of a run, one for each method, fitted on all of its patients."""
+
+    task: AnyTask
+    features: FeatureKind
+    methods: Mapping[str, Method]
+    models: Mapping[str, Model]
+    training_fingerprints: frozenset[str]
+    encoder: StoredEncoder | None
+    """None when the features came without theirs."""
+
+    def save(self, folder: Path) -> None:
+        """Write the folder."""
+        ModelCard(
+            task=self.task,
+            features=self.features,
+            methods={name: describe_method(method) for name, method in self.methods.items()},
+            training_fingerprints=sorted(self.training_fingerprints),
+        ).write(folder / _CARD)
+        state: State = {}
+        for name, model in self.models.items():
+            state |= nested(name, model.state())
+        # Safetensors writes an array's memory as it lies, whatever its strides.
+        in_order = {name: np.asarray(values, order="C") for name, values in state.items()}
+        (folder / _WEIGHTS).write_bytes(save(in_order))
+        if self.encoder:
+            self.encoder.copy_to(folder / _ENCODER)
+
+    @staticmethod
+    def locate(run: Path) -> Path:
+        """The model's folder, given either that or its run's."""
+        for folder in (run, run / "model"):
+            if (folder / _CARD).is_file():
+                return folder
+        raise InputError(f"There is no model in {run}. Name a finished run, or its model folder.")
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        """Read the folder."""
+        card = ModelCard.read(folder / _CARD)
+        methods = {name: make_method(described) for name, described in card.methods.items()}
+        try:
+            state = load_file(folder / _WEIGHTS)
+            models = {n: method.restore(part(n, state), card.task) for n, method in methods.items()}
+        except (OSError, SafetensorError, KeyError, TypeError, RuntimeError) as error:
+            raise InputError(
+                f"{folder / _WEIGHTS} is missing or damaged. Copy it again."
+            ) from error
+        encoder = StoredEncoder.read(folder / _ENCODER) if (folder / _ENCODER).exists() else None
+        seen = frozenset(card.training_fingerprints)
+        return cls(card.task, card.features, methods, models, seen, encoder)
+
+    @staticmethod
+    def checksums(folder: Path) -> list[str]:
+        """What tells one model from another."""
+        return [checksum(folder / name) for name in (_CARD, _WEIGHTS)]

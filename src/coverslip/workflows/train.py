@@ -1,0 +1,174 @@
+"""`train`: the main job."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from coverslip import __version__
+from coverslip.cohort.labels import read_labels
+from coverslip.encoders.devices import choose_device
+from coverslip.errors import InputError
+from coverslip.features.bag import Bag
+from coverslip.features.case import Case
+from coverslip.features.options import FeatureOptions, choose_encoder
+from coverslip.features.store import FeatureStore
+from coverslip.methods.base import Training
+from coverslip.progress import Reporter
+from coverslip.report.page import REPORT_FILES, write_report
+from coverslip.report.study import Study
+from coverslip.settings import digest
+from coverslip.tasks.folds import deal
+from coverslip.tasks.inference import AnyTask, infer_task
+from coverslip.units import AnyPath
+from coverslip.validation.crossval import cross_validate, require_enough_patients
+from coverslip.workflows.bags import encode_bags, find_inputs, group_cases, read_bags
+from coverslip.workflows.output_folder import OutputFolder
+from coverslip.workflows.results import Results
+from coverslip.workflows.roster import Inputs, Roster
+from coverslip.workflows.run_settings import RunSettings
+from coverslip.workflows.saved_model import SavedModel
+
+_RUN_FILES = (*REPORT_FILES, "settings.toml", "model")
+
+
+def train(
+    inputs: Inputs,
+    table: AnyPath,
+    *,
+    out: AnyPath,
+    target: str | None = None,
+    method: str | Sequence[str] = (),
+    settings: Mapping[str, object] | None = None,
+    recipe: AnyPath | None = None,
+    task: str | None = None,
+    positive: str | None = None,
+    folds: int | None = None,
+    seed: int | None = None,
+    features: AnyPath | None = None,
+    encoder: str | None = None,
+    magnification: float | None = None,
+    tile_size: int | None = None,
+    min_tissue: float | None = None,
+    mpp: float | None = None,
+    precision: str | None = None,
+    device: str = "auto",
+    slide_column: str | None = None,
+    patient_column: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    note: str = "",
+    overwrite: bool = False,
+    quiet: bool = False,
+) -> Results:
+    """Cross-validate by patient, fit the final model, and write the run into `out`.
+
+    `inputs` are slides or feature files. `settings` are those of `--set`, as `{"epochs": 20}` or
+    `{"abmil.epochs": 20}`. Other arguments are the command's options, and None is an option's value
+    in the recipe, or else its default.
+    """
+    arguments = dict(locals())
+    methods = [method] if isinstance(method, str) else method
+    run = RunSettings.resolve(
+        recipe, arguments | {"table": None, "features": None}, methods, settings or {}
+    )
+    reporter, device = Reporter(quiet=quiet), choose_device(device)
+
+    roster, are_slides = find_inputs(inputs, run.features.admits, reporter)
+    roster.match(read_labels(Path(table), run.table, run.target, for_training=True))
+    roster.keep_matched(labelled=True)
+    _settle_task(roster, run)
+    sources = roster.check_slides([run.features.tiling], run.features.mpp) if are_slides else []
+    bags = {} if are_slides else _given_bags(roster, run.features)
+    reporter.say(_settle_task(roster, run)[1])
+    _refuse_shared_slides(roster, {one.name: one.fingerprint for one in [*sources, *bags.values()]})
+
+    job = digest(__version__, run, note, roster.signature([*sources, *bags.values()]))
+    folder = OutputFolder(Path(out), "train", job, _RUN_FILES, overwrite=overwrite)
+    if not overwrite and (earlier := folder.earlier_results()):
+        reporter.say("This run is already finished.")
+        return earlier
+    folder.claim()
+
+    if are_slides:
+        root = Path(features or folder.path / "features")
+        stored = choose_encoder(run.features, sources, root, device, reporter)
+        store = FeatureStore.open(root, run.features.tiling, stored)
+        bags = encode_bags(roster, sources, store, device)
+        reporter.say(f"To reuse these features in another run, add: --features {root}")
+    _learn(run, roster, group_cases(roster, bags), folder, note)
+    return Results.read(folder.path)
+
+
+def _settle_task(roster: Roster, run: RunSettings) -> tuple[AnyTask, str]:
+    """The task of the remaining patients, who must be enough for it, and a line on it."""
+    labels = list(roster.labels().values())
+    task = infer_task(run.target, labels, run.task, run.positive)
+    require_enough_patients(task, task.encode(labels), run.folds)
+    return task, f"Predicting {task.describe(task.encode(labels))}"
+
+
+def _given_bags(roster: Roster, options: FeatureOptions) -> dict[str, Bag]:
+    bags = read_bags(roster, roster.files)
+    identity = next(iter(bags.values())).kind.identity
+    if identity and not options.admits(identity):
+        raise InputError(
+            f"These features are {identity}, which is not what the options ask for. Leave those "
+            "options out, or give the slides."
+        )
+    return bags
+
+
+def _refuse_shared_slides(roster: Roster, fingerprints: Mapping[str, str]) -> None:
+    """One slide under two patients would be trained on and scored."""
+    first: dict[str, str] = {}
+    for name, fingerprint in fingerprints.items():
+        other = first.setdefault(fingerprint, name)
+        if roster.patient(other) != roster.patient(name):
+            raise InputError(
+                f"{roster.files[other]} and {roster.files[name]} are the same slide, under "
+                "different patients. Remove one from the table."
+            )
+
+
+def _learn(
+    run: RunSettings, roster: Roster, cases: list[Case], folder: OutputFolder, note: str
+) -> None:
+    """Cross-validate and fit each method, and publish the run."""
+    task, _ = _settle_task(roster, run)
+    labels, methods = roster.labels(), run.make_methods()
+    targets = task.encode([labels[case.patient] for case in cases])
+    fold_of = deal(task.strata(targets), run.folds, run.seed)
+    bags = [bag for case in cases for bag in case.bags]
+    cohort_digest = digest(__version__, task, run.folds, run.seed, roster.signature(bags))
+
+    results, models = {}, {}
+    for name, method in methods.items():
+        with roster.reporter.bar(f"Training {name}", run.folds + 1, "fits") as bar:
+            cohort = Training(cases, targets, task, run.seed, lambda done: bar.advance(done, done))
+            checkpoints = folder.scratch / digest(cohort_digest, method.name, method)
+            results[name] = cross_validate(method, cohort, fold_of, checkpoints)
+            models[name] = method.fit(cohort).model
+
+    kind, store = bags[0].kind, FeatureStore.at(bags[0].path.parent)
+    encoder = store.encoder if store and store.identity == kind.identity else None
+    seen = frozenset(bag.fingerprint for bag in bags)
+    resolved = {"task": task.kind, "positive": task.positive}
+    if kind.identity:
+        run = run.model_copy(update={"features": run.features.resolved_as(kind.identity)})
+    study = Study(
+        task,
+        cases,
+        labels,
+        methods,
+        results,
+        roster.outcomes,
+        features=str(kind),
+        fold_of=fold_of,
+        unmatched_rows=roster.unmatched_rows,
+        note=note,
+    )
+    with folder.publishing() as draft:
+        SavedModel(task, kind, methods, models, seen, encoder).save(draft / "model")
+        run.model_copy(update=resolved).write_toml(
+            draft / "settings.toml", with_features=bool(kind.identity)
+        )
+        write_report(study, draft, roster.reporter)
