@@ -63,7 +63,8 @@ def show_inspection(inspection: "Inspection") -> None:
         slide = facts.source
         size = f"{slide.width:,} x {slide.height:,}"
         typer.echo(
-            f"{slide.name:{width}} {size:>19} {slide.mpp:7.3f} {facts.tissue_mm2:11.2f} {facts.tiles:8,}"
+            f"{slide.name:{width}} {size:>19} {slide.mpp:7.3f} "
+            f"{facts.tissue_mm2:11.2f} {facts.tiles:8,}"
         )
     tiles = sum(facts.tiles for facts in inspection.facts)
     typer.echo(f"{counted(len(inspection.facts), 'slide')}, {counted(tiles, 'tile')}.")

@@ -62,7 +62,7 @@ def tcga_patient(slide: str) -> str:
 def read_labels(
     path: Path, options: TableOptions, target: str | None, *, for_training: bool
 ) -> Labels:
-    """Read a table. Training needs the target and each slide's patient; other uses may lack them."""
+    """Read a table. Only training insists on the target and on each slide's patient."""
     named = [name for name in (target, options.slide_column, options.patient_column) if name]
     expected = [*named, *SLIDE_COLUMNS, *PATIENT_COLUMNS]
     table = read_table(path, expected, encoding=options.encoding, sheet=options.sheet)

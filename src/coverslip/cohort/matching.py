@@ -85,6 +85,6 @@ def _refuse_contradictions(labels: Labels, key: str, value: str) -> None:
             if getattr(earlier, value) != getattr(row, value):
                 raise InputError(
                     f"Rows {earlier.number} and {row.number} of {labels.path} give {key} "
-                    f"'{getattr(row, key)}' the {value} '{getattr(earlier, value)}' and the {value} "
-                    f"'{getattr(row, value)}'. Correct one of them."
+                    f"'{getattr(row, key)}' the {value} '{getattr(earlier, value)}' and "
+                    f"the {value} '{getattr(row, value)}'. Correct one of them."
                 )

@@ -20,7 +20,7 @@ _WEIGHTS_FILE = "model.safetensors"
 
 def fetch_weights(timm_name: str) -> Path:
     """A model's weights. Once they are on this machine, no connection is made."""
-    repository = timm.models.get_pretrained_cfg(timm_name).hf_hub_id
+    repository = str(timm.models.get_pretrained_cfg_value(timm_name, "hf_hub_id"))
     with suppress(LocalEntryNotFoundError):
         return Path(
             huggingface_hub.hf_hub_download(repository, _WEIGHTS_FILE, local_files_only=True)

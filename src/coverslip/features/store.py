@@ -60,9 +60,9 @@ class FeatureStore:
         with atomic(folder) as draft:
             encoder.copy_to(draft / _ENCODER)
             identity.write(draft / _IDENTITY)
-        if (store := cls.at(folder)) is None or store.identity != identity:
+        if (made := cls.at(folder)) is None or made.identity != identity:
             raise InputError(f"{folder} holds other files. Choose another folder for the features.")
-        return store
+        return made
 
     @property
     def encoder(self) -> StoredEncoder:

@@ -102,8 +102,7 @@ class BagMethod(Method, Schedule):
                 network = self.build(len(scaling.mean), training.task)
                 share = training.as_share(1 / self.members)
                 curves.append(self._train(network, share, held, scaling, rng))
-            held_cases = [training.cases[index] for index in np.flatnonzero(held)]
-            inner_logits[held] = _logits(network, held_cases, scaling).numpy()
+            inner_logits[held] = _logits(network, training.only(held).cases, scaling).numpy()
             networks.append(network)
         return Fit(BagModel(scaling, networks), inner_logits, curves)
 
@@ -125,7 +124,7 @@ class BagMethod(Method, Schedule):
         rng: np.random.Generator,
     ) -> LearningCurve:
         taught = np.flatnonzero(~held)
-        held_cases = [training.cases[index] for index in np.flatnonzero(held)]
+        inner = training.only(held)
         targets = torch.tensor(training.targets)
         loss = training.task.loss(training.targets, balanced=self.balanced)
         steps = min(len(taught), max(ceil(len(taught) / self.batch_size), _MIN_STEPS_PER_EPOCH))
@@ -141,7 +140,7 @@ class BagMethod(Method, Schedule):
                 yield loss(output.logits, targets[indices])
 
         def inner_loss() -> float:
-            return loss(_logits(network, held_cases, scaling), targets[held]).item()
+            return loss(_logits(network, inner.cases, scaling), torch.tensor(inner.targets)).item()
 
         lesson = Lesson(steps, batch_losses, inner_loss)
         return train_network(network, lesson, self, training.advance)

@@ -3,12 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from typing import ClassVar, Literal, Self, TypeAlias
 
 from coverslip.features.case import Case
 from coverslip.settings import Record
 from coverslip.tasks.base import Targets, Task
-from coverslip.units import Floats
+from coverslip.units import Floats, Mask
 
 State: TypeAlias = dict[str, Floats]
 """A model as named arrays, which is how it is saved."""
@@ -24,6 +25,10 @@ class Training:
     seed: int
     advance: Callable[[float], None] = lambda _: None
     """Told each further share of the work that is done, adding up to 1."""
+
+    def only(self, chosen: Mask) -> Self:
+        """The same training with the chosen cases alone."""
+        return replace(self, cases=list(compress(self.cases, chosen)), targets=self.targets[chosen])
 
     def as_share(self, share: float) -> Self:
         """The same training, for a step that is only a share of the work."""

@@ -23,7 +23,7 @@ class Tiles:
     def padded(self, packed: Tensor) -> Tensor:
         """Undo `packed` for any values of the tiles, with zeros as padding."""
         if self.mask.all():
-            return packed.unflatten(0, self.mask.shape)
+            return packed.view(*self.mask.shape, *packed.shape[1:])
         return packed.new_zeros(*self.mask.shape, *packed.shape[1:]).index_put((self.mask,), packed)
 
     def holding(self, features: Tensor) -> Self:

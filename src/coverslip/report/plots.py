@@ -11,7 +11,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 from coverslip.methods.base import LearningCurve
@@ -45,7 +45,7 @@ class Plot:
 
 
 def performance_plots(study: Study) -> Iterator[Plot]:
-    """ROC and precision-recall curves with all methods overlaid, and each one's confusion matrix."""
+    """ROC and precision-recall curves with methods overlaid, and each one's confusion matrix."""
     task, targets, outputs = study.task, study.targets, study.outputs
     lines = [
         (name if task.positive else f"{task.classes[c]} ({name})", targets == c, of_method[:, c])
@@ -152,6 +152,7 @@ def _learning(curves: list[LearningCurve], axes: Axes) -> None:
     if curves[0].axis == "penalty":
         axes.set(xscale="log", xlabel="Ridge penalty", ylabel="Squared error (1 is guessing)")
         axes.xaxis.set_major_formatter("{x:g}")
+        axes.xaxis.set_major_locator(LogLocator(100))
         axes.minorticks_off()
     else:
         axes.set(xlabel="Epoch", ylabel="Loss")

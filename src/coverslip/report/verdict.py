@@ -65,7 +65,8 @@ def _strength(figure: Figure) -> str:
 def _cautions(study: Study, figures: Figures) -> Iterator[str]:
     lost = [o for o in study.outcomes if o.status in {Status.FAILED, Status.NO_TISSUE}]
     if lost:
-        yield f"{counted(len(lost), 'slide')} could not be used: {listing((o.slide for o in lost), 3)}."
+        names = listing((outcome.slide for outcome in lost), 3)
+        yield f"{counted(len(lost), 'slide')} could not be used: {names}."
     if study.seen:
         yield (
             f"The model was trained on slides of {counted(len(study.seen), 'patient')} here. Their "

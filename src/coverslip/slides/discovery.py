@@ -77,5 +77,5 @@ def _dicom_slides(folder: Path, files: list[Path]) -> list[tuple[str, Path]]:
         except SlideError:
             series.setdefault(str(path), path)
     if len(series) == 1 and len(files) > 1:
-        return [(folder.resolve().name, *series.values())]
+        return [(folder.resolve().name, path) for path in series.values()]
     return [(slide_name(path.name), path) for path in series.values()]

@@ -66,7 +66,7 @@ class SlideSource:
         return Outcome(
             slide=self.name,
             status=Status.USED if tiles else Status.NO_TISSUE,
-            reason="" if tiles else "No stained tissue was found, so it is left out.",
+            reason="" if tiles else "No tile of it has enough tissue, so it is left out.",
             tiles=tiles,
             mpp=self.mpp,
             file=str(self.path),

@@ -33,7 +33,7 @@ def draw_slide(
 ) -> DrawnSlide:
     """A piece of tissue on glass, with a share of it taken over by the nuclei of `lesion`."""
     height, width = shape
-    rows, columns = np.ogrid[-1 : 1 : height * 1j, -1 : 1 : width * 1j]  # type: ignore[misc]
+    rows, columns = np.ogrid[-1 : 1 : height * 1j, -1 : 1 : width * 1j]
     ragged = 0.09 * smooth_noise(rng, shape, height / 3) + 0.015 * smooth_noise(rng, shape, 40)
     tissue = np.hypot(rows, columns) + ragged < 0.87
     growth = smooth_noise(rng, shape, height / 2.5) + 0.1 * smooth_noise(rng, shape, 60)

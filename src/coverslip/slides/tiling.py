@@ -47,7 +47,8 @@ class Tiling(Record):
         if slide_mpp > self.tile_mpp * _MAX_ENLARGEMENT:
             raise SlideError(
                 f"At {slide_mpp:.3g} microns per pixel it is too coarse for "
-                f"{self.magnification:g}x. Use --magnification {_MPP_AT_1X / slide_mpp:.3g} or less."
+                f"{self.magnification:g}x. Use --magnification {_MPP_AT_1X / slide_mpp:.3g} "
+                "or less."
             )
         multiple: int = 2 ** max(0, floor(log2(_NESTING_MAGNIFICATION / self.magnification)))
         return SlidePixels(multiple * max(1, round(self.side_microns / multiple / slide_mpp)))

@@ -1,7 +1,7 @@
 """Scoring every patient once, by a model that saw none of their slides."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
@@ -61,9 +61,8 @@ class HeldOut:
 
 def score_fold(method: Method, cohort: Training, held: Mask) -> HeldOut:
     """Fit on the other patients, then score the held ones. Their labels are never read."""
-    others = [cohort.cases[index] for index in np.flatnonzero(~held)]
-    fit = method.fit(replace(cohort, cases=others, targets=cohort.targets[~held]))
-    cases = (cohort.cases[index] for index in np.flatnonzero(held))
+    fit = method.fit(cohort.only(~held))
+    cases = cohort.only(held).cases
     return HeldOut([score_case(method, fit.model, cohort.task, c) for c in cases], fit.curves)
 
 

@@ -49,7 +49,7 @@ class OutputFolder:
                 self._refuse_to_replace(name)
 
     def earlier_results(self) -> Results | None:
-        """This very job's results, if they are here and whole, with no failed slide to try again."""
+        """This very job's results, if they are whole and no failed slide is left to try again."""
         whole = all((self.path / file).exists() for file in self._contents.files)
         if self._contents.job != self._job or not whole:
             return None

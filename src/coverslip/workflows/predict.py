@@ -60,7 +60,7 @@ def predict(
     if are_slides and not (identity and saved.encoder):
         raise InputError(
             f"The model in {model_folder} was trained on features that came without their encoder "
-            f"({saved.features}), so it cannot take slides. Give feature files made in the same way."
+            f"({saved.features}), so it cannot take slides. Give features made in the same way."
         )
     sources = (
         roster.check_slides([identity.tiling], fallback_mpp) if are_slides and identity else []

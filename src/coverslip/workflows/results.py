@@ -50,7 +50,8 @@ class Results(SlideResults):
 
         table = pd.DataFrame(read_csv(self.folder / "predictions.csv"))
         numbers = {name: "float64" for name in table.columns if name.startswith("p_")}
-        return table.replace({"fold": {"": None}}).astype({"fold": "Int64", **numbers})
+        table["fold"] = pd.to_numeric(table["fold"]).astype("Int64")
+        return table.astype(numbers)
 
     @classmethod
     def read(cls, folder: Path) -> "Results":

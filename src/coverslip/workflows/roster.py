@@ -98,7 +98,7 @@ class Roster:
             f"{row.slide or row.patient} (row {row.number})" for row in matching.rows_without_slide
         ]
         self.reporter.say(
-            f"{len(self.rows):,} of {counted(len(self.files), 'slide')} match a row of {labels.path}."
+            f"Matched {len(self.rows):,} of {counted(len(self.files), 'slide')} to {labels.path}."
         )
         self._mention("Slides without a row", matching.slides_without_row)
         self._mention("Rows without a slide", self.unmatched_rows)
@@ -128,7 +128,7 @@ class Roster:
         return list(self.try_each("Checking slides", check).values())
 
     def try_each(self, title: str, step: Callable[[str], Checked]) -> dict[str, Checked]:
-        """Do `step` for each remaining slide. Those that cannot be read fail, and the rest go on."""
+        """Do `step` for each remaining slide. Unreadable ones fail, and the rest go on."""
 
         def attempt(name: str) -> tuple[str, Checked | Exception]:
             try:

@@ -16,6 +16,7 @@ from coverslip.progress import Reporter
 from coverslip.report.page import REPORT_FILES, write_report
 from coverslip.report.study import Study
 from coverslip.settings import digest
+from coverslip.slides.source import SlideSource
 from coverslip.tasks.folds import deal
 from coverslip.tasks.inference import AnyTask, infer_task
 from coverslip.units import AnyPath
@@ -79,9 +80,10 @@ def train(
     sources = roster.check_slides([run.features.tiling], run.features.mpp) if are_slides else []
     bags = {} if are_slides else _given_bags(roster, run.features)
     reporter.say(_settle_task(roster, run)[1])
-    _refuse_shared_slides(roster, {one.name: one.fingerprint for one in [*sources, *bags.values()]})
+    checked: list[SlideSource | Bag] = [*sources, *bags.values()]
+    _refuse_shared_slides(roster, {one.name: one.fingerprint for one in checked})
 
-    job = digest(__version__, run, note, roster.signature([*sources, *bags.values()]))
+    job = digest(__version__, run, note, roster.signature(checked))
     folder = OutputFolder(Path(out), "train", job, _RUN_FILES, overwrite=overwrite)
     if not overwrite and (earlier := folder.earlier_results()):
         reporter.say("This run is already finished.")
