@@ -90,9 +90,9 @@ class BagReader:
             raise SlideError("A newer coverslip wrote it. Upgrade to read it.") from error
         except OSError as error:
             raise SlideError("It is not a whole HDF5 file. Copy or embed it again.") from error
-        mean, variance = features.mean(axis=0, dtype=np.float64), features.var(axis=0)
-        if not np.isfinite(variance).all():
+        if not np.isfinite(features).all():
             raise SlideError("Some of its features are not finite numbers. Embed the slide again.")
+        mean, variance = features.mean(axis=0, dtype=np.float64), features.var(axis=0)
         fingerprint = provenance.slide_fingerprint if provenance else _fingerprint(features)
         self._room -= features.nbytes
         kept = features if self._room > 0 else None

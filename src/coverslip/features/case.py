@@ -1,5 +1,6 @@
 """What a method learns from and scores: one patient's slides. It carries no label."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,8 +24,17 @@ class Case:
     @property
     def mean(self) -> Floats:
         """The mean tile."""
-        weights = [bag.tiles for bag in self.bags]
-        return np.asarray(np.average([bag.mean for bag in self.bags], axis=0, weights=weights))
+        return self._over_tiles([bag.mean for bag in self.bags])
+
+    @property
+    def deviation(self) -> Floats:
+        """Each feature's standard deviation over the tiles."""
+        mean = self.mean
+        squares = [bag.variance + (bag.mean - mean) ** 2 for bag in self.bags]
+        return np.sqrt(self._over_tiles(squares))
+
+    def _over_tiles(self, of_bags: Sequence[Floats]) -> Floats:
+        return np.asarray(np.average(of_bags, axis=0, weights=[bag.tiles for bag in self.bags]))
 
     def features(self) -> Floats:
         """All tiles, shaped (tiles, width)."""

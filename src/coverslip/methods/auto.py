@@ -1,7 +1,8 @@
-"""`auto`: `linear` and `abmil` together, weighted by how each did on inner held-out patients."""
+"""`auto`: `abmil` and both forms of `linear`, weighted by how they do on inner patients."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, get_args
 
 import numpy as np
 from pydantic import Field
@@ -11,34 +12,35 @@ from coverslip.methods.abmil import Abmil
 from coverslip.methods.bag_method import INNER_FOLDS
 from coverslip.methods.base import Fit, Model, Prediction, State, Training, nested, part
 from coverslip.methods.blending import blend
-from coverslip.methods.linear import Linear
+from coverslip.methods.linear import Linear, Pooling
 from coverslip.tasks.base import Task
 from coverslip.units import Floats
 
 
 @dataclass(frozen=True)
 class BlendedModel(Model):
-    """A weighted sum of two models whose logits are both means over tiles."""
+    """A weighted sum of models whose logits are means over tiles."""
 
-    linear: Model
-    attention: Model
+    members: Mapping[str, Model]
     weights: Floats
     offset: Floats
 
     def predict(self, case: Case) -> Prediction:
         """Blend tile by tile, so that the heatmap adds up to the prediction."""
-        parts = np.array([m.predict(case).tile_logits for m in (self.linear, self.attention)])
+        parts = np.array([member.predict(case).tile_logits for member in self.members.values()])
         tile_logits = np.tensordot(self.weights, parts, axes=1) + self.offset
         return Prediction(tile_logits.mean(axis=0), tile_logits=tile_logits)
 
     def state(self) -> State:
-        """Both models, and their weights."""
-        members = nested("linear", self.linear.state()) | nested("abmil", self.attention.state())
-        return members | {"weights": self.weights, "offset": self.offset}
+        """The members, and their weights."""
+        state = {"weights": self.weights, "offset": self.offset}
+        for name, member in self.members.items():
+            state |= nested(name, member.state())
+        return state
 
 
 class Auto(Abmil):
-    """Neither member wins on every question. The settings are those of `abmil`."""
+    """No member wins on every question. The settings are those of `abmil`."""
 
     name: ClassVar[str] = "auto"
     heatmap: ClassVar[Literal["evidence"]] = "evidence"
@@ -47,19 +49,26 @@ class Auto(Abmil):
     members: int = Field(INNER_FOLDS, ge=1, le=INNER_FOLDS)
 
     def fit(self, training: Training) -> Fit:
-        """Fit both, and weight them."""
-        linear = Linear(balanced=self.balanced).fit(training.as_share(0))
-        attention = super().fit(training)
-        scores = np.stack([linear.inner_logits, attention.inner_logits])
-        weights, offset = blend(training, scores, expected=0.5, doubt=0.25, balanced=self.balanced)
+        """Fit each member, and weight them."""
+        fits = {"abmil": super().fit(training)}
+        for name, linear in self._linear_members().items():
+            fits[name] = linear.fit(training.as_share(0))
+        scores = np.stack([fit.inner_logits for fit in fits.values()])
+        weights, offset = blend(
+            training, scores, expected=1 / len(fits), doubt=0.25, balanced=self.balanced
+        )
         return Fit(
-            BlendedModel(linear.model, attention.model, weights, offset),
+            BlendedModel({name: fit.model for name, fit in fits.items()}, weights, offset),
             np.tensordot(weights, scores, axes=1) + offset,
-            attention.curves + linear.curves,
+            [curve for fit in fits.values() for curve in fit.curves],
         )
 
     def restore(self, state: State, task: Task) -> Model:
         """The model that gave this state."""
-        linear = Linear().restore(part("linear", state), task)
-        attention = super().restore(part("abmil", state), task)
-        return BlendedModel(linear, attention, state["weights"], state["offset"])
+        members = {"abmil": super().restore(part("abmil", state), task)}
+        for name, linear in self._linear_members().items():
+            members[name] = linear.restore(part(name, state), task)
+        return BlendedModel(members, state["weights"], state["offset"])
+
+    def _linear_members(self) -> dict[str, Linear]:
+        return {name: Linear(pooling=name, balanced=self.balanced) for name in get_args(Pooling)}

@@ -23,7 +23,7 @@ from coverslip.methods.base import (
     nested,
     part,
 )
-from coverslip.methods.batches import TileSampler, batch_of
+from coverslip.methods.batches import TileSampler, batch_of, jittered
 from coverslip.methods.loop import Lesson, Schedule, train_network
 from coverslip.methods.scaling import Scaling
 from coverslip.networks.bags import BagOutput
@@ -79,7 +79,9 @@ class BagMethod(Method, Schedule):
     members: int = Field(3, ge=1, le=INNER_FOLDS)
     """Networks that are averaged, each stopped by a different inner fold."""
     hidden: int = Field(128, ge=8)
-    dropout: float = Field(0.25, ge=0, lt=1)
+    dropout: float = Field(0, ge=0, lt=1)
+    jitter: float = Field(1, ge=0)
+    """Deviations by which a patient's tiles all shift at each step, as with another stain."""
     balanced: bool = True
     """Whether rare classes weigh as much as common ones."""
 
@@ -134,13 +136,15 @@ class BagMethod(Method, Schedule):
             for indices in np.array_split(rng.permutation(taught), steps):
                 cases = [training.cases[index] for index in indices]
                 samples = [sampler.draw(case) for case in cases]
-                output: BagOutput = network(batch_of(cases, scaling, samples))
+                output: BagOutput = network(
+                    jittered(batch_of(cases, scaling, samples), self.jitter)
+                )
                 for seen in zip(cases, samples, output.attention.detach().numpy(), strict=True):
                     sampler.remember(*seen)
                 yield loss(output.logits, targets[indices])
 
-        def inner_loss() -> float:
-            return loss(_logits(network, inner.cases, scaling), torch.tensor(inner.targets)).item()
+        def inner_loss(judged: nn.Module) -> float:
+            return loss(_logits(judged, inner.cases, scaling), torch.tensor(inner.targets)).item()
 
         lesson = Lesson(steps, batch_losses, inner_loss)
         return train_network(network, lesson, self, training.advance)

@@ -25,6 +25,12 @@ def batch_of(cases: Sequence[Case], scaling: Scaling, samples: Sequence[Integers
     return Tiles(features, torch.arange(features.shape[1]) < sizes[:, None])
 
 
+def jittered(tiles: Tiles, deviation: float) -> Tiles:
+    """Shift each bag as a whole, so that a network cannot learn a patient by their overall look."""
+    bags, _, width = tiles.features.shape
+    return tiles.holding(tiles.features.add_(deviation * torch.randn(bags, 1, width)))
+
+
 class TileSampler:
     """Draws a case's tiles afresh at each step, but keeps those that drew the most attention.
 

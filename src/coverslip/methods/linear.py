@@ -1,7 +1,7 @@
-"""`linear`: ridge regression on each patient's mean tile."""
+"""`linear`: ridge regression on a summary of each patient's tiles."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, TypeAlias
 
 import numpy as np
 
@@ -15,17 +15,26 @@ from coverslip.units import Floats
 # In units of the number of features, which is the squared length of a standardised row.
 _PENALTIES = np.logspace(-3, 3, 25)
 
+Pooling: TypeAlias = Literal["mean", "spread"]
+
 
 @dataclass(frozen=True)
 class LinearModel(Model):
-    """Linear in the mean tile, so a patient's logits are the mean of their tiles' logits."""
+    """Either summary is a mean over tiles, so a patient's logits are the mean of their tiles'."""
 
+    pooling: Pooling
     weights: Floats
     offset: Floats
 
     def predict(self, case: Case) -> Prediction:
         """Score every tile, and average."""
-        tile_logits = case.features() @ self.weights + self.offset
+        terms = case.features()
+        if self.pooling == "spread":
+            # The mean of these is the variance over the deviation, which is the deviation.
+            terms = terms - case.mean.astype(np.float32)
+            terms *= terms
+            terms /= np.maximum(case.deviation, 1e-12).astype(np.float32)
+        tile_logits = terms @ self.weights + self.offset
         return Prediction(tile_logits.mean(axis=0, dtype=np.float64), tile_logits=tile_logits)
 
     def state(self) -> State:
@@ -39,29 +48,33 @@ class Linear(Method):
     name: ClassVar[str] = "linear"
     heatmap: ClassVar[Literal["evidence"]] = "evidence"
 
+    pooling: Pooling = "mean"
+    """Each feature's mean over the tiles, or its standard deviation: how mixed the tissue is."""
     balanced: bool = True
     """Whether rare classes weigh as much as common ones."""
 
     def fit(self, training: Training) -> Fit:
         """Solve the path of penalties, then turn the best one's scores into logits."""
-        means = np.array([case.mean for case in training.cases])
-        scaling = Scaling.of_rows(means)
+        rows = np.array([c.mean if self.pooling == "mean" else c.deviation for c in training.cases])
+        scaling = Scaling.of_rows(rows)
         wanted = training.task.least_squares_targets(training.targets)
-        weights, left_out, curve = ridge_path(scaling(means), wanted)
+        weights, left_out, curve = ridge_path(scaling(rows), wanted)
 
         spread = left_out.std() or 1.0
         scores = left_out[None] / spread
         (scale,), offset = blend(training, scores, expected=1, doubt=2, balanced=self.balanced)
         weights = weights * (scale / spread) / scaling.deviation[:, None]
         model = LinearModel(
-            weights.astype(np.float32), (offset - scaling.mean @ weights).astype(np.float32)
+            self.pooling,
+            weights.astype(np.float32),
+            (offset - scaling.mean @ weights).astype(np.float32),
         )
         training.advance(1)
         return Fit(model, scale * scores[0] + offset, [curve])
 
     def restore(self, state: State, task: Task) -> Model:  # noqa: ARG002
         """The model that gave this state."""
-        return LinearModel(state["weights"], state["offset"])
+        return LinearModel(self.pooling, state["weights"], state["offset"])
 
 
 def ridge_path(rows: Floats, wanted: Floats) -> tuple[Floats, Floats, LearningCurve]:

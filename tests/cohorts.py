@@ -1,0 +1,117 @@
+"""Small cohorts with a known truth."""
+
+import csv
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+from coverslip.features.bag import Bag, Layout
+from coverslip.features.case import Case
+from coverslip.methods.base import Training
+from coverslip.slides.drawing import Nuclei
+from coverslip.slides.synthetic import draw_slide, write_pyramid
+from coverslip.tasks.classification import Classification
+
+WIDTH = 16
+SIDE = 256
+
+
+def task_of(classes=2):
+    if classes == 2:
+        return Classification(target="label", kind="binary", classes=("no", "yes"), positive="yes")
+    return Classification(target="label", kind="multiclass", classes=tuple("abcdefgh"[:classes]))
+
+
+def square_coords(tiles):
+    across = int(np.ceil(np.sqrt(tiles)))
+    return SIDE * np.column_stack([np.arange(tiles) % across, np.arange(tiles) // across])
+
+
+def bag_of(features, name="slide", coords=None, side=SIDE):
+    features = np.asarray(features, np.float32)
+    coords = square_coords(len(features)) if coords is None else np.asarray(coords)
+    layout = Layout(coords, side, *(int(far) + side for far in coords.max(axis=0)))
+    moments = (features.mean(axis=0, dtype=np.float64), features.var(axis=0))
+    return Bag(name, Path(name), len(features), *moments, name, layout, kept=features)
+
+
+def case_of(features, patient="patient", coords=None):
+    return Case(patient, (bag_of(features, patient, coords),))
+
+
+def planted_features(rng, label, tiles, signal=3.0, share=0.4):
+    """Noise in which the first tiles lean along an axis of the label's own."""
+    features = rng.normal(size=(tiles, WIDTH))
+    features[: max(1, round(share * tiles)), label] += signal
+    return features
+
+
+def cohort_of(patients=40, classes=2, seed=0, signal=3.0):
+    rng = np.random.default_rng(seed)
+    targets = np.arange(patients) % classes
+    cases = [
+        case_of(planted_features(rng, label, rng.integers(5, 25), signal), f"P{index:03}")
+        for index, label in enumerate(targets)
+    ]
+    return Training(cases, targets, task_of(classes), seed=seed)
+
+
+def write_table(path, rows):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(rows)
+    return path
+
+
+def write_features(path, features, coords=None):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with h5py.File(path, "w") as file:
+        file["features"] = features
+        if coords is not None:
+            file["coords"] = coords
+
+
+def write_feature_cohort(folder, patients=24, classes=("no", "yes"), seed=0, prefix="P"):
+    """`features/` as another tool might write it, and `labels.csv`."""
+    rng = np.random.default_rng(seed)
+    rows = [("slide", "patient", "label")]
+    for index in range(patients):
+        patient, label = f"{prefix}{index:02}", index % len(classes)
+        for block in "ab" if index % 5 == 0 else "a":
+            features = planted_features(rng, label, 12)
+            write_features(
+                folder / "features" / f"{patient}_{block}.h5", features, square_coords(12)
+            )
+            rows.append((f"{patient}_{block}", patient, classes[label]))
+    write_table(folder / "labels.csv", rows)
+    return folder
+
+
+def write_slide(path, seed=0, *, high=False, mpp=0.5, shape=(512, 768)):
+    lesion = Nuclei(density=26, radius=8, darkness=1.4) if high else None
+    drawn = draw_slide(np.random.default_rng(seed), shape, lesion, lesion_share=0.6)
+    write_pyramid(path, drawn.pixels, mpp)
+    return drawn
+
+
+def write_slide_cohort(folder, patients, first_seed=0):
+    rows = [("slide", "patient", "grade")]
+    for seed in range(first_seed, first_seed + patients):
+        write_slide(folder / "slides" / f"scan{seed:03}.tif", seed, high=seed % 2)
+        rows.append((f"scan{seed:03}", f"person{seed:03}", "high" if seed % 2 else "low"))
+    write_table(folder / "labels.csv", rows)
+    return folder
+
+
+def damage_a_tile(path):
+    """Overwrite the middle of one JPEG tile of level 0, leaving the file's structure whole."""
+    import tifffile
+
+    with tifffile.TiffFile(path) as tiff:
+        page = tiff.pages[0]
+        offset, length = max(
+            zip(page.dataoffsets, page.databytecounts, strict=True), key=lambda t: t[1]
+        )
+    with path.open("r+b") as file:
+        file.seek(offset + length // 2)
+        file.write(b"\xff\xd9" * 50)

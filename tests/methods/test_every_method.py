@@ -1,0 +1,119 @@
+"""What holds for every registered method, the rules of evidence first."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from cohorts import WIDTH, case_of, cohort_of
+from sklearn.metrics import roc_auc_score
+
+from coverslip.features.identity import FeatureKind
+from coverslip.methods.registry import METHODS
+from coverslip.tasks.folds import deal
+from coverslip.validation.crossval import cross_validate, score_fold
+from coverslip.validation.scoring import score_case
+from coverslip.workflows.saved_model import SavedModel
+
+SMALL = {"hidden": 16, "members": 1, "epochs": 12, "learning_rate": 0.01, "tiles_per_slide": 16}
+BRIEF = {"epochs": 2}
+
+
+def small(name, **settings):
+    kind = METHODS[name]
+    return kind(**{key: v for key, v in (SMALL | settings).items() if key in kind.model_fields})
+
+
+def outputs_of(held_out):
+    return np.array([score.output for score in held_out.scores])
+
+
+@pytest.fixture(scope="module", params=METHODS)
+def name(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def fitted(name):
+    cohort, method = cohort_of(), small(name, members=2, **BRIEF)
+    return method, method.fit(cohort).model, cohort
+
+
+def test_a_folds_labels_do_not_touch_its_predictions(name):
+    cohort, method = cohort_of(), small(name, **BRIEF)
+    fold_of = deal(cohort.targets, 3, seed=0)
+    held = fold_of == 1
+    relabelled = replace(cohort, targets=np.where(held, 1, cohort.targets))
+    before, after = (outputs_of(cross_validate(method, c, fold_of)) for c in (cohort, relabelled))
+    assert np.array_equal(before[held], after[held])
+    assert not np.array_equal(before[~held], after[~held])
+
+
+def test_a_patients_tiles_do_not_touch_the_rest_of_their_fold(name):
+    cohort, method = cohort_of(), small(name, **BRIEF)
+    fold_of = deal(cohort.targets, 3, seed=0)
+    changed, *rest = np.flatnonzero(fold_of == 1)
+    cases = list(cohort.cases)
+    cases[changed] = case_of(np.random.default_rng(1).normal(5, 9, (77, WIDTH)))
+    altered = replace(cohort, cases=cases)
+    before, after = (outputs_of(cross_validate(method, c, fold_of)) for c in (cohort, altered))
+    assert np.array_equal(before[rest], after[rest])
+    assert not np.array_equal(before[changed], after[changed])
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_planted_signal_is_learnt(name, classes):
+    cohort = cohort_of(patients=120, classes=classes)
+    held = np.arange(120) >= 72
+    outputs = outputs_of(score_fold(small(name), cohort, held))
+    assert np.mean(outputs.argmax(axis=1) == cohort.targets[held]) >= 0.85
+
+
+def test_shuffled_labels_score_at_chance(name):
+    """Each patient is easy to recognise, so any leak would show as skill."""
+    rng = np.random.default_rng(0)
+    cases = [case_of(rng.normal(size=(6, WIDTH)) + 3 * rng.normal(size=WIDTH)) for _ in range(240)]
+    cohort = replace(cohort_of(), cases=cases, targets=rng.permutation(np.arange(240) % 2))
+    held_out = cross_validate(small(name, epochs=5), cohort, deal(cohort.targets, 3, seed=0))
+    assert roc_auc_score(cohort.targets, outputs_of(held_out)[:, 1]) == pytest.approx(0.5, abs=0.11)
+
+
+def test_the_same_seed_gives_the_same_model(fitted):
+    method, model, cohort = fitted
+    again = method.fit(cohort).model.state()
+    assert all(np.array_equal(values, again[key]) for key, values in model.state().items())
+
+
+def test_a_saved_model_predicts_the_same(fitted, tmp_path):
+    method, model, cohort = fitted
+    kind = FeatureKind(width=WIDTH, identity=None)
+    SavedModel(cohort.task, kind, {"m": method}, {"m": model}, frozenset(), None).save(tmp_path)
+    loaded = SavedModel.load(tmp_path)
+    for case in cohort.cases[:4]:
+        before = score_case(method, model, cohort.task, case)
+        after = score_case(loaded.methods["m"], loaded.models["m"], loaded.task, case)
+        assert np.array_equal(before.output, after.output)
+        assert np.array_equal(before.tile_scores, after.tile_scores)
+
+
+def test_the_order_of_a_files_rows_does_not_matter(fitted):
+    method, model, cohort = fitted
+    case = cohort.cases[0]
+    order = np.random.default_rng(0).permutation(case.tiles)
+    shuffled = case_of(case.features()[order], coords=case.bags[0].layout.coords[order])
+    before, after = (score_case(method, model, cohort.task, c) for c in (case, shuffled))
+    np.testing.assert_allclose(after.output, before.output, atol=1e-5)
+    np.testing.assert_allclose(after.tile_scores, before.tile_scores[order], atol=1e-4)
+
+
+def test_bags_of_one_tile_are_learnt_from_and_scored(name):
+    cohort = cohort_of(patients=12)
+    cohort = replace(cohort, cases=[case_of(case.features()[:1]) for case in cohort.cases])
+    score = score_fold(small(name, **BRIEF), cohort, np.arange(12) == 0).scores[0]
+    assert score.output.sum() == pytest.approx(1)
+    assert np.isfinite(score.tile_scores).tolist() == [True]
+
+
+def test_progress_adds_up_to_one(name):
+    steps = []
+    small(name, members=2, patience=1).fit(replace(cohort_of(patients=16), advance=steps.append))
+    assert sum(steps) == pytest.approx(1)
