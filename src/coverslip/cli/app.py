@@ -13,7 +13,7 @@ from coverslip.cli.messages import (
     show_inspection,
     show_results,
 )
-from coverslip.cli.options import LEARNING, option
+from coverslip.cli.options import LEARNING, SLIDES, option
 from coverslip.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -80,7 +80,7 @@ def embed(
     labels: Annotated[Path | None, option("Encode only the slides in this table.")] = None,
     mpp: shared.Mpp = None,
     encoder: shared.Encoder = None,
-    magnification: shared.Magnification = None,
+    magnification: Annotated[list[float] | None, option("Of the tiles. Repeat it for several, as 20 and 5. Default: 20.", SLIDES)] = None,
     tile_size: shared.TileSize = None,
     min_tissue: shared.MinTissue = None,
     precision: shared.Precision = None,
@@ -94,8 +94,9 @@ def embed(
     """Cut slides into tiles, and encode each tile as features."""
     arguments = dict(locals())
     with plain_errors():
-        embedding = coverslip.embed(**arguments)
-    typer.echo(f"Features: {embedding.folder}")
+        embedding = coverslip.embed(**arguments | {"magnification": magnification or ()})
+    for folder in embedding.folders:
+        typer.echo(f"Features: {folder}")
     exit_if_slides_failed(embedding)
 
 
@@ -109,7 +110,7 @@ def train(
     target: Annotated[str | None, option("The column to predict.")] = None,
     mpp: shared.Mpp = None,
     method: Annotated[
-        list[str] | None, option("Repeat it to compare methods. Default: auto.", LEARNING)
+        list[str] | None, option("auto (default), linear, abmil, mcbat, context-fusion, max, rnn, clam, dsmil, " "transmil or vit. Repeat it to compare.", LEARNING)
     ] = None,
     settings: Annotated[
         list[str] | None,
@@ -121,7 +122,7 @@ def train(
         ),
     ] = None,
     recipe: Annotated[
-        str | None, option("A TOML file of settings, such as a run's settings.toml.", LEARNING)
+        str | None, option("mcbat, context-fusion, or a file such as a run's settings.toml.", LEARNING)
     ] = None,
     task: Annotated[
         str | None, option("binary or multiclass. Default: inferred.", LEARNING)
@@ -136,6 +137,7 @@ def train(
     features: shared.Features = None,
     encoder: shared.Encoder = None,
     magnification: shared.Magnification = None,
+    context_magnification: Annotated[float | None, option("The coarser scale of two-scale methods. Default: a quarter.", SLIDES)] = None,
     tile_size: shared.TileSize = None,
     min_tissue: shared.MinTissue = None,
     precision: shared.Precision = None,
@@ -195,3 +197,37 @@ def predict(
         results = coverslip.predict(**arguments)
         show_results(results)
     exit_if_slides_failed(results)
+
+
+@app.command()
+def pretrain(
+    slides: shared.Slides,
+    out: Annotated[Path, option("The folder for the encoder, to be given to --encoder.")],
+    labels: Annotated[Path | None, option("Use only the slides in this table. No label is read.")] = None,
+    mpp: shared.Mpp = None,
+    backbone: Annotated[str, option("An encoder or a timm model. Default: efficientnetv2-s.", LEARNING)] = "efficientnetv2-s",
+    settings: Annotated[
+        list[str] | None,
+        option("Such as epochs=20, tiles=4096 or view_size=128.", LEARNING, "--set", metavar="KEY=VALUE"),
+    ] = None,
+    seed: Annotated[int, option("The same seed repeats a run. Default: 0.", LEARNING)] = 0,
+    magnification: shared.Magnification = None,
+    tile_size: shared.TileSize = None,
+    min_tissue: shared.MinTissue = None,
+    device: shared.Device = "auto",
+    slide_column: shared.SlideColumn = None,
+    patient_column: shared.PatientColumn = None,
+    encoding: shared.Encoding = None,
+    sheet: shared.Sheet = None,
+    overwrite: shared.Overwrite = False,
+    quiet: shared.Quiet = False,
+) -> None:
+    """Tune an encoder on your own slides with SimCLR, without labels."""
+    arguments = dict(locals())
+    with plain_errors():
+        arguments.update(settings=dict(map(_key_and_value, settings or ())))
+        result = coverslip.pretrain(**arguments)
+    typer.echo(f"Held-out loss: {result.loss_before:.3f} before, {result.loss_after:.3f} after.")
+    typer.echo(f"To use it, add: --encoder {result.folder}")
+    typer.echo(f"Report: {result.report}")
+    exit_if_slides_failed(result)

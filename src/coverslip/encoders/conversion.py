@@ -17,13 +17,13 @@ from coverslip.slides.drawing import varied_tiles
 _CALIBRATION_TILES, _CALIBRATION_SEED = 128, 0
 
 
-def export(spec: EncoderSpec, graph: Path) -> None:
+def export(spec: EncoderSpec, weights: Path, graph: Path) -> None:
     """Save the encoder as a float32 graph that takes one tile."""
     import torch
 
     from coverslip.encoders.network import TileNetwork
 
-    network = TileNetwork(spec)
+    network = TileNetwork(spec, weights)
     tile = torch.zeros((1, spec.input_size, spec.input_size, 3), dtype=torch.uint8)
     with _silence():
         model = openvino.convert_model(network, example_input=tile, input=list(tile.shape))

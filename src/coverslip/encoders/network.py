@@ -4,9 +4,11 @@ import coverslip.encoders.privacy  # noqa: F401  # isort: skip
 
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import httpx2
 import huggingface_hub
+import safetensors.torch
 import timm
 import torch
 from huggingface_hub.errors import LocalEntryNotFoundError
@@ -14,6 +16,7 @@ from torch import Tensor, nn
 
 from coverslip.encoders.table import EncoderSpec
 from coverslip.errors import InputError
+from coverslip.units import TilePixels
 
 _WEIGHTS_FILE = "model.safetensors"
 
@@ -34,27 +37,59 @@ def fetch_weights(timm_name: str) -> Path:
         ) from error
 
 
+def timm_spec(name: str) -> EncoderSpec:
+    """Describe any pretrained timm model, read by its own pooling."""
+    if ":" in name or not timm.list_pretrained(name if "." in name else f"{name}.*"):
+        raise InputError(f"timm has no pretrained model '{name}'. See huggingface.co/timm.")
+    with torch.device("meta"):
+        model: Any = timm.create_model(name, num_classes=0)
+    config = model.pretrained_cfg
+    weights = f"{config['architecture']}.{config['tag']}"
+    return EncoderSpec(
+        name=weights,
+        weights=weights,
+        width=model.head_hidden_size,
+        input_size=config["input_size"][-1] if config.get("fixed_input_size") else TilePixels(224),
+        mean=config["mean"],
+        std=config["std"],
+    )
+
+
 class TileNetwork(nn.Module):
     """Bytes in, features out: the normalisation is inside, so that exported graphs include it."""
 
     mean: Tensor
     std: Tensor
 
-    def __init__(self, spec: EncoderSpec) -> None:
+    def __init__(self, spec: EncoderSpec, weights: Path | None) -> None:
+        """`weights` are the published ones, or those that `save` wrote if `spec` is tuned."""
         super().__init__()
-        self.backbone = timm.create_model(
-            spec.weights,
-            pretrained=True,
-            pretrained_cfg_overlay={"file": str(fetch_weights(spec.weights))},
-            features_only=True,
-            out_indices=(spec.stage,),
-        )
+        self.spec = spec
+        options: dict[str, Any] = {"num_classes": 0}
+        if spec.stage is not None:
+            options = {"features_only": True, "out_indices": (spec.stage,)}
+        if weights and not spec.tuned:
+            options |= {"pretrained": True, "pretrained_cfg_overlay": {"file": str(weights)}}
+        self.backbone = timm.create_model(spec.weights, **options)
+        if weights and spec.tuned:
+            safetensors.torch.load_model(self.backbone, weights)
         self.register_buffer("mean", 255 * torch.tensor(spec.mean).view(1, 3, 1, 1))
         self.register_buffer("std", 255 * torch.tensor(spec.std).view(1, 3, 1, 1))
         self.eval()
 
+    @property
+    def has_fixed_size(self) -> bool:
+        """Whether it takes tiles of one size only, as most transformers do."""
+        return bool(timm.models.get_pretrained_cfg_value(self.spec.weights, "fixed_input_size"))
+
     def forward(self, tiles: Tensor) -> Tensor:
-        """Map uint8 (tiles, side, side, 3) to (tiles, width)."""
+        """Map RGB of 0 to 255, (tiles, side, side, 3), to (tiles, width)."""
         images = (tiles.permute(0, 3, 1, 2).to(self.mean.dtype) - self.mean) / self.std
-        feature_map: Tensor = self.backbone(images)[0]
-        return feature_map.float().mean(dim=(2, 3))
+        output = self.backbone(images)
+        features: Tensor = output if self.spec.stage is None else output[0].float().mean(dim=(2, 3))
+        return features.float()
+
+    def save(self, path: Path) -> None:
+        """Write the weights."""
+        state = {name: w.cpu().contiguous() for name, w in self.backbone.state_dict().items()}
+        path.write_bytes(safetensors.torch.save(state))

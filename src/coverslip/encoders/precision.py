@@ -7,7 +7,8 @@ import numpy as np
 
 from coverslip.encoders.devices import is_x86
 from coverslip.encoders.stored import StoredEncoder
-from coverslip.encoders.table import EncoderSpec, Precision
+from coverslip.encoders.table import Precision
+from coverslip.encoders.lookup import EncoderOrigin
 from coverslip.jobs import in_threads
 from coverslip.progress import Reporter
 from coverslip.units import Floats, Pixels
@@ -22,7 +23,7 @@ def cosines(first: Floats, second: Floats) -> Floats:
 
 
 def choose_precision(
-    spec: EncoderSpec,
+    origin: EncoderOrigin,
     requested: Precision | Literal["auto"],
     device: str,
     sample: Callable[[], list[Pixels]],
@@ -30,12 +31,12 @@ def choose_precision(
 ) -> StoredEncoder:
     """The fastest precision for the device. Int8 must agree with float32 on a sample of tiles."""
     if requested != "auto":
-        return StoredEncoder.prepare(spec, requested, reporter)
+        return StoredEncoder.prepare(origin, requested, reporter)
     if device != "cpu" or not is_x86():
-        return StoredEncoder.prepare(spec, "float32" if device == "cpu" else "float16", reporter)
+        return StoredEncoder.prepare(origin, "float32" if device == "cpu" else "float16", reporter)
 
-    quantised = StoredEncoder.prepare(spec, "int8", reporter)
-    exact = StoredEncoder.prepare(spec, "float32", Reporter(quiet=True))
+    quantised = StoredEncoder.prepare(origin, "int8", reporter)
+    exact = StoredEncoder.prepare(origin, "float32", Reporter(quiet=True))
     batches = sample()
     if not batches:
         return quantised

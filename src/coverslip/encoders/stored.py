@@ -1,7 +1,7 @@
 """An encoder at one precision, kept in a folder so that it gives the same numbers later.
 
-The folder holds `encoder.json`, a few drawn tiles with their features, and any int8 graph. It lives
-in the cache, and is copied beside the features and the models that are made with it.
+The folder holds `encoder.json`, a few drawn tiles with their features, and any int8 graph or weights
+from `pretrain`. It lives in the cache, and is copied beside the features and the models that are made with it.
 """
 
 import os
@@ -16,6 +16,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
 from coverslip.encoders.devices import is_x86
+from coverslip.encoders.lookup import PRETRAINING, TUNED_WEIGHTS, EncoderOrigin, Pretraining, tuned_weights
 from coverslip.encoders.table import Encoder, EncoderSpec, Precision
 from coverslip.errors import InputError
 from coverslip.files import atomic, checksum
@@ -58,8 +59,9 @@ class StoredEncoder:
         return cls(folder, EncoderIdentity.read(folder / _IDENTITY))
 
     @classmethod
-    def prepare(cls, spec: EncoderSpec, precision: Precision, reporter: Reporter) -> Self:
+    def prepare(cls, origin: EncoderOrigin, precision: Precision, reporter: Reporter) -> Self:
         """The encoder from this machine's cache, made first if it is not there."""
+        spec = origin.spec
         folder = _cache(spec) / precision
         if not folder.exists():
             reporter.say(
@@ -68,8 +70,15 @@ class StoredEncoder:
             )
             with atomic(folder) as draft:
                 draft.mkdir()
-                _fill(draft, spec, precision)
+                _fill(draft, origin, precision)
         return cls.read(folder)
+
+    @property
+    def pretraining_slides(self) -> frozenset[str]:
+        """The fingerprints of the slides that `pretrain` showed it."""
+        if not self.identity.spec.tuned:
+            return frozenset()
+        return frozenset(Pretraining.read(self.folder / PRETRAINING).slide_fingerprints)
 
     def copy_to(self, folder: Path) -> Self:
         """Keep a copy in `folder`, unless one is there."""
@@ -101,7 +110,15 @@ def _cache(spec: EncoderSpec) -> Path:
     return Path(root) / "encoders" / digest(spec, _PREPARATION)
 
 
-def _float_graph(spec: EncoderSpec) -> Path:
+def _float_weights(folder: Path, spec: EncoderSpec) -> Path:
+    from coverslip.encoders.network import fetch_weights
+
+    if not spec.tuned:
+        return fetch_weights(spec.weights)
+    return tuned_weights(folder, spec)
+
+
+def _float_graph(stored: Path, spec: EncoderSpec) -> Path:
     """Float graphs stay in the cache: they are large, and can be made again from the weights."""
     folder = _cache(spec) / "graph"
     if not folder.exists():
@@ -109,7 +126,7 @@ def _float_graph(spec: EncoderSpec) -> Path:
 
         with atomic(folder) as draft:
             draft.mkdir()
-            export(spec, draft / _GRAPH)
+            export(spec, _float_weights(stored, spec), draft / _GRAPH)
     return folder / _GRAPH
 
 
@@ -117,23 +134,27 @@ def _runtime(folder: Path, spec: EncoderSpec, precision: Precision, device: str)
     if precision == "int8" or (device == "cpu" and is_x86()):
         from coverslip.encoders.openvino_runtime import OpenVinoEncoder
 
-        return OpenVinoEncoder(folder / _GRAPH if precision == "int8" else _float_graph(spec))
+        return OpenVinoEncoder(folder / _GRAPH if precision == "int8" else _float_graph(folder, spec))
 
     from coverslip.encoders.network import TileNetwork
     from coverslip.encoders.torch_runtime import TorchEncoder
 
     # Most CPUs have no float16 arithmetic. Float32 stands in, and must pass the same check.
-    return TorchEncoder(TileNetwork(spec), device, half=precision == "float16" and device != "cpu")
+    network = TileNetwork(spec, _float_weights(folder, spec))
+    return TorchEncoder(network, device, half=precision == "float16" and device != "cpu")
 
 
-def _fill(folder: Path, spec: EncoderSpec, precision: Precision) -> None:
-    from coverslip.encoders.network import fetch_weights
-
-    weights = fetch_weights(spec.weights)
+def _fill(folder: Path, origin: EncoderOrigin, precision: Precision) -> None:
+    spec = origin.spec
+    if origin.folder:
+        for name in (PRETRAINING, TUNED_WEIGHTS):
+            shutil.copyfile(origin.folder / name, folder / name)
+    weights = _float_weights(folder, spec)
     if precision == "int8":
         from coverslip.encoders.conversion import quantise
 
-        quantise(spec, _float_graph(spec), folder / _GRAPH)
+        quantise(spec, _float_graph(folder, spec), folder / _GRAPH)
+        (folder / TUNED_WEIGHTS).unlink(missing_ok=True)
         weights = folder / _GRAPH_WEIGHTS
     tiles = varied_tiles(_PROBE_TILES, spec.input_size, _PROBE_SEED)
     features = _runtime(folder, spec, precision, "cpu").encode(tiles)

@@ -24,9 +24,10 @@ class EncoderSpec(Record):
     name: str
     weights: str
     """The model's name in timm."""
-    stage: int
-    """The feature map that is averaged, as timm numbers them."""
-    pooling: Literal["mean"] = "mean"
+    tuned: str | None = None
+    """The checksum of weights from `pretrain`, which then replace the published ones."""
+    stage: int | None = None
+    """The feature map that is averaged, as timm numbers them. None is the model's own pooling."""
     width: int
     input_size: TilePixels = TilePixels(224)
     mean: tuple[float, float, float] = (0.485, 0.456, 0.406)
@@ -35,12 +36,14 @@ class EncoderSpec(Record):
 
 ENCODERS = {
     spec.name: spec
-    for spec in [EncoderSpec(name="resnet50", weights="resnet50.tv_in1k", stage=3, width=1024)]
+    for spec in [
+        EncoderSpec(name="resnet50", weights="resnet50.tv_in1k", stage=3, width=1024),
+        EncoderSpec(
+            name="efficientnetv2-s",
+            weights="tf_efficientnetv2_s.in21k_ft_in1k",
+            width=1280,
+            mean=(0.5, 0.5, 0.5),
+            std=(0.5, 0.5, 0.5),
+        ),
+    ]
 }
-
-
-def find_encoder(name: str) -> EncoderSpec:
-    """The row of this name."""
-    if name.lower() not in ENCODERS:
-        raise InputError(f"There is no encoder '{name}'. Choose from: {', '.join(ENCODERS)}.")
-    return ENCODERS[name.lower()]

@@ -2,8 +2,9 @@
 
 import hashlib
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 import h5py
 import numpy as np
@@ -30,14 +31,24 @@ class Layout:
     width: SlidePixels
     height: SlidePixels
 
+    def parents_in(self, coarse: "Layout") -> Integers:
+        """For each tile, the position of the tile of `coarse` that holds it."""
+        position = {corner: at for at, corner in enumerate(map(tuple, coarse.coords.tolist()))}
+        corners = (self.coords // coarse.side * coarse.side).tolist()
+        return np.array([position[tuple(corner)] for corner in corners])
+
 
 @dataclass(frozen=True, eq=False)
 class Bag:
-    """One slide's tiles. Their features are in memory if there was room, else read when needed."""
+    """One slide's tiles. Their features are in memory if there was room, else read when needed.
+
+    Tiles are in reading order, or else sorted by value, so a file's own order never matters.
+    """
 
     name: str
     path: Path
-    tiles: int
+    rows: Integers
+    """Each tile's row in the file."""
     mean: Floats
     variance: Floats
     fingerprint: str
@@ -45,6 +56,34 @@ class Bag:
     layout: Layout | None = None
     provenance: Provenance | None = None
     kept: Floats | None = None
+
+    @classmethod
+    def of(
+        cls, name: str, path: Path, features: Floats, layout: Layout | None, provenance: Provenance | None = None
+    ) -> Self:
+        """The bag of a file's contents, held in memory."""
+        rows = np.lexsort(layout.coords.T if layout else (features[:, 0], features.sum(axis=1)))
+        features = features[rows]
+        return cls(
+            name,
+            path,
+            rows,
+            features.mean(axis=0, dtype=np.float64),
+            features.var(axis=0),
+            provenance.slide_fingerprint if provenance else _fingerprint(features),
+            replace(layout, coords=layout.coords[rows]) if layout else None,
+            provenance,
+            features,
+        )
+
+    def holding(self, features: Floats) -> Self:
+        """The same tiles with other features."""
+        return self.of(self.name, self.path, features, self.layout, self.provenance)
+
+    @property
+    def tiles(self) -> int:
+        """The number of tiles."""
+        return len(self.rows)
 
     @property
     def kind(self) -> FeatureKind:
@@ -62,7 +101,7 @@ class Bag:
         if self.kept is not None:
             return self.kept
         with h5py.File(self.path, locking=False) as file:
-            return _read_features(file)
+            return _read_features(file)[self.rows]
 
     def thumbnail(self) -> Image.Image | None:
         """A picture that spans the slide, where the file has one."""
@@ -92,11 +131,9 @@ class BagReader:
             raise SlideError("It is not a whole HDF5 file. Copy or embed it again.") from error
         if not np.isfinite(features).all():
             raise SlideError("Some of its features are not finite numbers. Embed the slide again.")
-        mean, variance = features.mean(axis=0, dtype=np.float64), features.var(axis=0)
-        fingerprint = provenance.slide_fingerprint if provenance else _fingerprint(features)
+        bag = Bag.of(name, path, features, layout, provenance)
         self._room -= features.nbytes
-        kept = features if self._room > 0 else None
-        return Bag(name, path, len(features), mean, variance, fingerprint, layout, provenance, kept)
+        return bag if self._room > 0 else replace(bag, kept=None)
 
 
 def _fingerprint(features: Floats) -> str:

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from coverslip.features.bag import Bag
-from coverslip.units import Floats
+from coverslip.features.bag import Bag, Layout
+from coverslip.slides.source import SlideSource
+from coverslip.units import Floats, Integers
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,6 +17,10 @@ class Case:
 
     patient: str
     bags: tuple[Bag, ...]
+    context: tuple[Bag, ...] = ()
+    """The same slides at a coarser scale, where a method needs that."""
+    sources: tuple[SlideSource, ...] = ()
+    """The slides themselves, where they were given."""
 
     @property
     def tiles(self) -> int:
@@ -40,3 +46,32 @@ class Case:
         """All tiles, shaped (tiles, width)."""
         parts = [bag.features() for bag in self.bags]
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+    @cached_property
+    def coarse(self) -> "Case":
+        """The patient at the coarser scale alone."""
+        return Case(self.patient, self.context)
+
+    @cached_property
+    def places(self) -> Integers:
+        """Each tile's slide, row and column, shaped (tiles, 3). Every slide has its own grid."""
+        return np.concatenate(
+            [
+                np.column_stack([np.full(len(layout.coords), slide), layout.coords[:, ::-1] // layout.side])
+                for slide, layout in enumerate(self._layouts())
+            ]
+        )
+
+    @cached_property
+    def parents(self) -> Integers:
+        """For each tile, the number of the coarse tile that holds it."""
+        parents, start = [], 0
+        for fine, coarse in zip(self._layouts(), self.coarse._layouts(), strict=True):
+            parents.append(start + fine.parents_in(coarse))
+            start += len(coarse.coords)
+        return np.concatenate(parents)
+
+    def _layouts(self) -> list[Layout]:
+        layouts = [bag.layout for bag in self.bags if bag.layout]
+        assert len(layouts) == len(self.bags)
+        return layouts

@@ -45,3 +45,7 @@ class Provenance(Record):
     width: SlidePixels
     height: SlidePixels
     tile_side: SlidePixels
+
+    def of_same_slide(self, other: "Provenance | None") -> bool:
+        """Whether both came from one slide, read at one resolution."""
+        return other is not None and (self.slide_fingerprint, self.mpp) == (other.slide_fingerprint, other.mpp)

@@ -8,20 +8,25 @@ from pydantic import Field
 
 from coverslip.encoders.precision import choose_precision
 from coverslip.encoders.stored import StoredEncoder
-from coverslip.encoders.table import Precision, find_encoder
+from coverslip.encoders.table import Precision
+from coverslip.encoders.lookup import find_encoder
 from coverslip.features.extraction import sample_tiles
 from coverslip.features.identity import FeatureIdentity
 from coverslip.features.store import FeatureStore
 from coverslip.progress import Reporter
 from coverslip.slides.opening import COARSEST_MPP, FINEST_MPP
 from coverslip.slides.source import SlideSource
-from coverslip.slides.tiling import Tiling
+from coverslip.slides.tiling import TileOptions, Tiling
+from coverslip.errors import InputError
 
 
-class FeatureOptions(Tiling):
+class FeatureOptions(TileOptions):
     """The tiling, and how tiles are encoded."""
 
+    context_magnification: float | None = Field(None, ge=0.5)
+    """The coarser scale of methods that read two. A quarter of the magnification, unless given."""
     encoder: str = "resnet50"
+    """A name, `timm:NAME`, or a folder made by `pretrain`."""
     precision: Precision | Literal["auto"] = "auto"
     mpp: float | None = Field(None, ge=FINEST_MPP, le=COARSEST_MPP)
     """The resolution of slides that state none, or an absurd one."""
@@ -29,7 +34,18 @@ class FeatureOptions(Tiling):
     @property
     def tiling(self) -> Tiling:
         """The tiling alone."""
-        return Tiling(**self.model_dump(include=set(Tiling.model_fields)))
+        return Tiling(**self.model_dump(include=set(TileOptions.model_fields)))
+
+    @property
+    def context_tiling(self) -> Tiling:
+        """The tiling of the coarser scale."""
+        coarse = self.context_magnification or self.magnification / 4
+        if not (tiling := self.tiling.over(coarse)):
+            raise InputError(
+                f"Tiles at {coarse:g}x do not hold whole tiles at {self.magnification:g}x. Give "
+                "--context-magnification a half, a third or a quarter of --magnification."
+            )
+        return tiling
 
     def admits(self, identity: FeatureIdentity) -> bool:
         """Whether features of this identity meet every option that was actually given."""
@@ -39,9 +55,12 @@ class FeatureOptions(Tiling):
 
     def resolved_as(self, identity: FeatureIdentity) -> "FeatureOptions":
         """The options that make features of this identity."""
-        encoder = identity.encoder
-        made_with = {"encoder": encoder.spec.name, "precision": encoder.precision}
-        return self.model_copy(update=identity.tiling.model_dump() | made_with)
+        spec, encoder = identity.encoder.spec, self.encoder
+        if encoder != spec.name and find_encoder(encoder).spec != spec:
+            encoder = spec.name
+        tiling = identity.tiling.model_dump(include=set(TileOptions.model_fields))
+        made_with = {"encoder": encoder, "precision": identity.encoder.precision}
+        return self.model_copy(update=tiling | made_with)
 
 
 def choose_encoder(
@@ -52,7 +71,8 @@ def choose_encoder(
     reporter: Reporter,
 ) -> StoredEncoder:
     """The encoder that already made features under `root`, so that they mix, or else a new one."""
-    spec = find_encoder(options.encoder)
+    origin = find_encoder(options.encoder)
+    spec = origin.spec
     earlier = [
         store
         for store in (FeatureStore.all_under(root) if root else [])
@@ -67,7 +87,7 @@ def choose_encoder(
     if earlier:
         return max(earlier, key=head_start).encoder
     return choose_precision(
-        spec,
+        origin,
         options.precision,
         device,
         lambda: sample_tiles(sources, options.tiling, spec.input_size),

@@ -54,7 +54,8 @@ class FeatureStore:
             if store.identity == identity:
                 return store
         spec, precision = encoder.identity.spec, encoder.identity.precision
-        folder = root / f"{tiling.magnification:g}x_{tiling.tile_size}px_{spec.name}_{precision}"
+        name = f"{tiling.magnification:g}x_{tiling.tile_size}px_{spec.name}_{precision}"
+        folder = root / (f"{name}_over_{tiling.parents_of:g}x" if tiling.parents_of else name)
         if folder.exists():
             folder = folder.with_name(f"{folder.name}_{digest(identity)[:8]}")
         with atomic(folder) as draft:
@@ -68,6 +69,12 @@ class FeatureStore:
     def encoder(self) -> StoredEncoder:
         """The encoder that made these features, and that makes any more."""
         return StoredEncoder.read(self.folder / _ENCODER)
+
+    def beside(self, tiling: Tiling) -> Self | None:
+        """The neighbouring store of the same encoder at another tiling, if there is one."""
+        wanted = self.identity.model_copy(update={"tiling": tiling})
+        neighbours = self.all_under(self.folder.resolve().parent)
+        return next((store for store in neighbours if store.identity == wanted), None)
 
     def path(self, slide_name: str) -> Path:
         """Where a slide's features go."""

@@ -2,31 +2,21 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 import torch
-from pydantic import Field
+from pydantic import Field, model_validator
 from torch import Tensor, nn
 
 from coverslip.features.case import Case
-from coverslip.methods.base import (
-    Fit,
-    LearningCurve,
-    Method,
-    Model,
-    Prediction,
-    State,
-    Training,
-    nested,
-    part,
-)
-from coverslip.methods.batches import TileSampler, batch_of, jittered
-from coverslip.methods.loop import Lesson, Schedule, train_network
-from coverslip.methods.scaling import Scaling
-from coverslip.networks.bags import BagOutput
+from coverslip.methods.base import Fit, LearningCurve, Method, Model, Needs, Prediction, State, Training, nested, part
+from coverslip.methods.batches import Batcher, Scales
+from coverslip.methods.loop import Lesson, Schedule, seeded, train_network
+from coverslip.methods.sampling import TileSampler
+from coverslip.networks.bags import BagOutput, Supervision
 from coverslip.tasks.base import Task
 from coverslip.tasks.folds import deal
 from coverslip.units import Floats, Mask
@@ -41,32 +31,45 @@ _TILES_PER_SCORING_BATCH = 8192
 class BagModel(Model):
     """The mean of one or more networks."""
 
-    scaling: Scaling
+    batcher: Batcher
     networks: Sequence[nn.Module]
+    coarse_only: bool
 
     def predict(self, case: Case) -> Prediction:
-        """Score the whole bag."""
-        tiles = batch_of([case], self.scaling, [slice(None)])
+        """Score the whole bag. Where only coarse tiles are read, children get their parent's score."""
+        bags = self.batcher.batch([case.coarse if self.coarse_only else case])
         with torch.no_grad():
-            outputs: list[BagOutput] = [network(tiles) for network in self.networks]
+            # Without its loss, an output lets go of the network's inner tensors.
+            outputs: list[BagOutput] = [replace(net(bags), loss=None) for net in self.networks]
+        rows = case.parents if self.coarse_only else slice(None)
+        attention = _mean([each.attention for each in outputs])[rows]
         tile_logits = [each.tile_logits for each in outputs if each.tile_logits is not None]
         return Prediction(
             _mean([each.logits for each in outputs]),
-            _mean([each.attention for each in outputs]),
-            _mean(tile_logits) if tile_logits else None,
+            attention / attention.sum(),
+            _mean(tile_logits)[rows] if tile_logits else None,
         )
 
     def state(self) -> State:
-        """The scaling, and each network's weights."""
-        state = nested("scaling", vars(self.scaling))
+        """The scalings, and each network's weights."""
+        state = self.batcher.state()
         for index, network in enumerate(self.networks):
-            weights = {name: values.numpy() for name, values in network.state_dict().items()}
-            state |= nested(f"network{index}", weights)
+            state |= nested(f"network{index}", weights_of(network))
         return state
 
 
 def _mean(batches_of_one: list[Tensor]) -> Floats:
     return torch.cat(batches_of_one).mean(dim=0).numpy()
+
+
+def weights_of(network: nn.Module) -> State:
+    """A network's weights as arrays."""
+    return {name: values.cpu().numpy() for name, values in network.state_dict().items()}
+
+
+def load_weights(network: nn.Module, state: State) -> None:
+    """Undo `weights_of`."""
+    network.load_state_dict({name: torch.tensor(values) for name, values in state.items()})
 
 
 class BagMethod(Method, Schedule):
@@ -85,75 +88,102 @@ class BagMethod(Method, Schedule):
     balanced: bool = True
     """Whether rare classes weigh as much as common ones."""
 
+    @property
+    def reads(self) -> Scales:
+        """The scales that the network is given."""
+        return "fine"
+
+    @property
+    def needs(self) -> Needs:
+        """Coarse features, unless only fine tiles are read."""
+        return Needs(context=self.reads != "fine")
+
     @abstractmethod
     def build(self, width: int, task: Task) -> nn.Module:
-        """An untrained network from `Tiles` of this width to a `BagOutput`."""
+        """An untrained network from `Bags` of this width to a `BagOutput`."""
 
     def fit(self, training: Training) -> Fit:
         """Train each member."""
-        scaling = Scaling.of_tiles([bag for case in training.cases for bag in case.bags])
+        if self.reads == "coarse":
+            training = replace(training, cases=[case.coarse for case in training.cases])
+        batcher = Batcher.fit(training.cases, self.needs, two_scales=self.reads == "both")
         folds = min(INNER_FOLDS, len(training.cases))
         inner_fold = deal(training.task.strata(training.targets), folds, training.seed)
         inner_logits = np.full((len(training.cases), training.task.width), np.nan)
         networks, curves = [], []
         for member in range(self.members):
             held = inner_fold == member % folds
-            rng = np.random.default_rng([training.seed, member])
-            with torch.random.fork_rng(devices=[]):
-                torch.default_generator.manual_seed(int(rng.integers(2**62)))
-                network = self.build(len(scaling.mean), training.task)
+            with seeded(training.seed, member) as rng:
+                network = self.build(len(batcher.fine.mean), training.task)
                 share = training.as_share(1 / self.members)
-                curves.append(self._train(network, share, held, scaling, rng))
-            inner_logits[held] = _logits(network, training.only(held).cases, scaling).numpy()
+                curves.append(self._train(network, share, held, batcher, rng))
+            inner_logits[held] = _logits(network, training.only(held).cases, batcher).numpy()
             networks.append(network)
-        return Fit(BagModel(scaling, networks), inner_logits, curves)
+        return Fit(BagModel(batcher, networks, self.reads == "coarse"), inner_logits, curves)
 
     def restore(self, state: State, task: Task) -> Model:
         """Build the networks, and put their weights back."""
-        scaling = Scaling(**part("scaling", state))
-        networks = [self.build(len(scaling.mean), task).eval() for _ in range(self.members)]
+        batcher = Batcher.restore(state, self.needs)
+        networks = [self.build(len(batcher.fine.mean), task).eval() for _ in range(self.members)]
         for index, network in enumerate(networks):
-            weights = part(f"network{index}", state)
-            network.load_state_dict({name: torch.tensor(v) for name, v in weights.items()})
-        return BagModel(scaling, networks)
+            load_weights(network, part(f"network{index}", state))
+        return BagModel(batcher, networks, self.reads == "coarse")
 
     def _train(
-        self,
-        network: nn.Module,
-        training: Training,
-        held: Mask,
-        scaling: Scaling,
-        rng: np.random.Generator,
+        self, network: nn.Module, training: Training, held: Mask, batcher: Batcher, rng: np.random.Generator
     ) -> LearningCurve:
-        taught = np.flatnonzero(~held)
-        inner = training.only(held)
-        targets = torch.tensor(training.targets)
+        taught, inner = np.flatnonzero(~held), training.only(held)
         loss = training.task.loss(training.targets, balanced=self.balanced)
         steps = min(len(taught), max(ceil(len(taught) / self.batch_size), _MIN_STEPS_PER_EPOCH))
-        sampler = TileSampler(self.tiles_per_slide, rng)
+        sampler = TileSampler(self.tiles_per_slide, batcher, rng)
 
-        def batch_losses() -> Iterator[Tensor]:
-            for indices in np.array_split(rng.permutation(taught), steps):
-                cases = [training.cases[index] for index in indices]
-                samples = [sampler.draw(case) for case in cases]
-                output: BagOutput = network(
-                    jittered(batch_of(cases, scaling, samples), self.jitter)
-                )
-                for seen in zip(cases, samples, output.attention.detach().numpy(), strict=True):
-                    sampler.remember(*seen)
-                yield loss(output.logits, targets[indices])
+        def batch_loss(indices: np.ndarray) -> Tensor:
+            cases, targets = [training.cases[i] for i in indices], torch.tensor(training.targets[indices])
+            samples = [sampler.draw(case) for case in cases]
+            output: BagOutput = network(batcher.batch(cases, samples, self.jitter))
+            for seen in zip(cases, samples, output.attention.detach().numpy(), strict=True):
+                sampler.remember(*seen)
+            classes = training.task.classes_of(targets)
+            return output.training_loss(Supervision(lambda logits: loss(logits, targets), classes))
+
+        def batch_losses(_: int) -> Iterator[Tensor]:
+            return map(batch_loss, np.array_split(rng.permutation(taught), steps))
 
         def inner_loss(judged: nn.Module) -> float:
-            return loss(_logits(judged, inner.cases, scaling), torch.tensor(inner.targets)).item()
+            return loss(_logits(judged, inner.cases, batcher), torch.tensor(inner.targets)).item()
 
         lesson = Lesson(steps, batch_losses, inner_loss)
         return train_network(network, lesson, self, training.advance)
 
 
+class TransformerMethod(BagMethod):
+    """A bag method whose network has heads of attention."""
+
+    learning_rate: float = Field(3e-4, gt=0)
+    members: int = Field(1, ge=1, le=INNER_FOLDS)
+    heads: int = Field(4, ge=1)
+
+    @model_validator(mode="after")
+    def _heads_divide_the_width(self) -> Self:
+        if self.hidden % self.heads:
+            raise ValueError(f"hidden ({self.hidden}) must be a multiple of heads ({self.heads})")
+        return self
+
+
+class TwoScaleMethod(BagMethod):
+    """A bag method that can read fine tiles with their coarse parents, or either alone."""
+
+    scales: Scales = "both"
+
+    @property
+    def reads(self) -> Scales:
+        """As set."""
+        return self.scales
+
+
 @torch.no_grad()
-def _logits(network: nn.Module, cases: Sequence[Case], scaling: Scaling) -> Tensor:
+def _logits(network: nn.Module, cases: Sequence[Case], batcher: Batcher) -> Tensor:
     """Score whole bags, as many at a time as is quick."""
     size = max(1, _TILES_PER_SCORING_BATCH // max(case.tiles for case in cases))
     groups = (cases[start : start + size] for start in range(0, len(cases), size))
-    batches = (batch_of(group, scaling, [slice(None)] * len(group)) for group in groups)
-    return torch.cat([network(batch).logits for batch in batches])
+    return torch.cat([network(batcher.batch(group)).logits for group in groups])

@@ -4,15 +4,29 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
-from typing import ClassVar, Literal, Self, TypeAlias
+from pathlib import Path
+from typing import Any, ClassVar, Literal, Self, TypeAlias
+
+from numpy.typing import NDArray
 
 from coverslip.features.case import Case
 from coverslip.settings import Record
 from coverslip.tasks.base import Targets, Task
 from coverslip.units import Floats, Mask
 
-State: TypeAlias = dict[str, Floats]
+State: TypeAlias = dict[str, NDArray[Any]]
 """A model as named arrays, which is how it is saved."""
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What a method needs of each case, beyond the features of its tiles."""
+
+    context: bool = False
+    """Features of the coarser tiles that hold them."""
+    coordinates: bool = False
+    pixels: bool = False
+    """The slides themselves."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +39,12 @@ class Training:
     seed: int
     advance: Callable[[float], None] = lambda _: None
     """Told each further share of the work that is done, adding up to 1."""
+    device: str = "cpu"
+    """For work on pixels."""
+    scratch: Path | None = None
+    """A folder for checkpoints, which lasts until the run is finished."""
+    shared: dict[str, object] = field(default_factory=dict)
+    """Results that a run's methods share. Each key must name all that its result came from."""
 
     def only(self, chosen: Mask) -> Self:
         """The same training with the chosen cases alone."""
@@ -44,7 +64,7 @@ class Prediction:
     attention: Floats | None = None
     """(tiles,), summing to 1."""
     tile_logits: Floats | None = None
-    """(tiles, outputs), whose mean is `logits`."""
+    """(tiles, outputs), from models that judge each tile."""
 
 
 class Model(ABC):
@@ -85,6 +105,11 @@ class Method(Record):
     name: ClassVar[str]
     heatmap: ClassVar[Literal["attention", "evidence"]]
     """Whether heatmaps show `Prediction.attention` or come from `Prediction.tile_logits`."""
+
+    @property
+    def needs(self) -> Needs:
+        """What cases must have for these settings."""
+        return Needs()
 
     @abstractmethod
     def fit(self, training: Training) -> Fit:

@@ -1,57 +1,89 @@
 """From cases to the padded tensors that networks take."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 import torch
+from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from coverslip.features.case import Case
+from coverslip.methods.base import Needs, State, nested, part
 from coverslip.methods.scaling import Scaling
-from coverslip.networks.bags import Tiles
-from coverslip.units import Floats, Integers
+from coverslip.networks.bags import Bags, Tiles
+from coverslip.units import Integers
 
-_REMEMBERED_SHARE = 1 / 8
-
-
-def batch_of(cases: Sequence[Case], scaling: Scaling, samples: Sequence[Integers | slice]) -> Tiles:
-    """The sampled tiles of each case, standardised."""
-    bags = [
-        torch.from_numpy(scaling(case.features()[sample]))
-        for case, sample in zip(cases, samples, strict=True)
-    ]
-    features = bags[0][None] if len(bags) == 1 else pad_sequence(bags, batch_first=True)
-    sizes = torch.tensor([len(bag) for bag in bags])
-    return Tiles(features, torch.arange(features.shape[1]) < sizes[:, None])
+Scales: TypeAlias = Literal["both", "fine", "coarse"]
+Rows: TypeAlias = Integers | slice
 
 
-def jittered(tiles: Tiles, deviation: float) -> Tiles:
-    """Shift each bag as a whole, so that a network cannot learn a patient by their overall look."""
-    bags, _, width = tiles.features.shape
-    return tiles.holding(tiles.features.add_(deviation * torch.randn(bags, 1, width)))
+class Sample(NamedTuple):
+    """Which of a case's tiles are used, in rising order. Every fine tile's parent is among them."""
+
+    fine: Rows = slice(None)
+    coarse: Rows = slice(None)
 
 
-class TileSampler:
-    """Draws a case's tiles afresh at each step, but keeps those that drew the most attention.
+@dataclass(frozen=True)
+class Batcher:
+    """Standardises each scale by the training patients, and pads cases into a batch."""
 
-    A plain sample often misses the few tiles that decide a label. Once found, they stay.
-    """
+    fine: Scaling
+    coarse: Scaling | None
+    with_places: bool
 
-    def __init__(self, size: int, rng: np.random.Generator) -> None:
-        self._size = size
-        self._rng = rng
-        self._remembered: dict[Case, Integers] = {}
+    @classmethod
+    def fit(cls, cases: Sequence[Case], needs: Needs, *, two_scales: bool) -> Self:
+        """From the training cases."""
+        fine = Scaling.of_tiles([bag for case in cases for bag in case.bags])
+        coarse = Scaling.of_tiles([bag for c in cases for bag in c.context]) if two_scales else None
+        return cls(fine, coarse, needs.coordinates)
 
-    def draw(self, case: Case) -> Integers | slice:
-        """Which tiles to train on this time."""
-        if not self._size or case.tiles <= self._size:
-            return slice(None)
-        priority = self._rng.random(case.tiles)
-        priority[self._remembered.get(case, [])] = -1
-        return np.sort(np.argpartition(priority, self._size)[: self._size])
+    def state(self) -> State:
+        """The scalings."""
+        coarse = nested("coarse", vars(self.coarse)) if self.coarse else {}
+        return nested("fine", vars(self.fine)) | coarse
 
-    def remember(self, case: Case, sample: Integers | slice, attention: Floats) -> None:
-        """Note the attention that the sampled tiles got."""
-        if not isinstance(sample, slice):
-            ranking = np.argsort(-attention[: len(sample)])
-            self._remembered[case] = sample[ranking[: int(self._size * _REMEMBERED_SHARE)]]
+    @classmethod
+    def restore(cls, state: State, needs: Needs) -> Self:
+        """Undo `state`."""
+        coarse = Scaling(**part("coarse", state)) if part("coarse", state) else None
+        return cls(Scaling(**part("fine", state)), coarse, needs.coordinates)
+
+    def batch(
+        self, cases: Sequence[Case], samples: Sequence[Sample] | None = None, jitter: float = 0
+    ) -> Bags:
+        """The sampled tiles of each case, or all of them.
+
+        `jitter` shifts each bag as a whole, so that a patient cannot be learnt by their overall look.
+        """
+        samples = samples or [Sample()] * len(cases)
+        fine = self._tiles(cases, [sample.fine for sample in samples], self.fine, jitter)
+        if not self.coarse:
+            return Bags(fine, fine, torch.arange(fine.mask.shape[1]).expand_as(fine.mask))
+        rows = [sample.coarse for sample in samples]
+        coarse = self._tiles([case.coarse for case in cases], rows, self.coarse, jitter)
+        parents = [
+            np.searchsorted(np.arange(case.coarse.tiles)[sample.coarse], case.parents[sample.fine])
+            for case, sample in zip(cases, samples, strict=True)
+        ]
+        return Bags(fine, coarse, _padded(parents))
+
+    def _tiles(
+        self, cases: Sequence[Case], rows: Sequence[Rows], scaling: Scaling, jitter: float
+    ) -> Tiles:
+        chosen = list(zip(cases, rows, strict=True))
+        bags = [scaling(case.features()[of_case]) for case, of_case in chosen]
+        features = _padded(bags)
+        if jitter:
+            features += jitter * torch.randn(len(bags), 1, features.shape[2])
+        mask = torch.arange(features.shape[1]) < torch.tensor([len(bag) for bag in bags])[:, None]
+        places = [case.places[of_case] for case, of_case in chosen] if self.with_places else None
+        return Tiles(features, mask, _padded(places) if places else None)
+
+
+def _padded(arrays: Sequence[np.ndarray]) -> Tensor:
+    tensors = [torch.from_numpy(array) for array in arrays]
+    return tensors[0][None] if len(tensors) == 1 else pad_sequence(tensors, batch_first=True)

@@ -1,9 +1,11 @@
 """The one training loop."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from copy import deepcopy
-from dataclasses import dataclass
-from math import inf, isfinite
+from dataclasses import dataclass, field
+from math import isfinite
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,8 +15,11 @@ from torch import Tensor, nn
 from torch.optim.swa_utils import AveragedModel
 
 from coverslip.errors import InputError
+from coverslip.files import atomic
 from coverslip.methods.base import LearningCurve
 from coverslip.settings import Record
+
+_MIN_GAIN = 1e-3
 
 
 class Schedule(Record):
@@ -33,64 +38,98 @@ class Schedule(Record):
     """The kept weights are a running mean over about this many epochs. 0 keeps a single step's."""
 
 
-_MIN_GAIN = 1e-3
-
-
 @dataclass(frozen=True)
 class Lesson:
     """What a network is to learn."""
 
     steps: int
     """Batches in an epoch."""
-    batch_losses: Callable[[], Iterable[Tensor]]
-    """Runs the network over one epoch's batches, giving each one's loss in turn."""
+    batch_losses: Callable[[int], Iterable[Tensor]]
+    """Runs the network over the batches of the given epoch, giving each one's loss in turn."""
     inner_loss: Callable[[nn.Module], float]
     """A network's loss on the inner held-out patients."""
 
 
+@dataclass
+class _History:
+    training: list[float] = field(default_factory=list)
+    inner: list[float] = field(default_factory=list)
+    best_epoch: int = 0
+    best_state: dict[str, Tensor] = field(default_factory=dict)
+
+    def add(self, training: float, inner: float, network: nn.Module) -> None:
+        if not isfinite(training + inner):
+            raise InputError("Training diverged. Lower the rate with --set learning_rate=RATE.")
+        self.training.append(training)
+        self.inner.append(inner)
+        if not self.best_epoch or inner < self.inner[self.best_epoch - 1] - _MIN_GAIN:
+            self.best_epoch, self.best_state = len(self.inner), deepcopy(network.state_dict())
+
+    def finished(self, schedule: Schedule) -> bool:
+        waited = len(self.inner) - max(self.best_epoch, schedule.warmup_epochs)
+        return len(self.inner) >= schedule.epochs or 0 < schedule.patience <= waited
+
+
+@contextmanager
+def seeded(*seeds: int) -> Iterator[np.random.Generator]:
+    """Seed torch within a block, leaving the caller's random state as it was."""
+    rng = np.random.default_rng(seeds)
+    with torch.random.fork_rng(devices=[]):
+        torch.default_generator.manual_seed(int(rng.integers(2**62)))
+        yield rng
+
+
 def train_network(
-    network: nn.Module, lesson: Lesson, schedule: Schedule, advance: Callable[[float], None]
+    network: nn.Module,
+    lesson: Lesson,
+    schedule: Schedule,
+    advance: Callable[[float], None],
+    checkpoint: Path | None = None,
 ) -> LearningCurve:
-    """Train with AdamW, and leave the network as it was at its best epoch."""
-    optimiser = torch.optim.AdamW(
-        network.parameters(), schedule.learning_rate, weight_decay=schedule.weight_decay, fused=True
-    )
-    warmup = max(1, schedule.warmup_epochs * lesson.steps)
-    rate = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min(1, (step + 1) / warmup))
+    """Train with AdamW, and leave the network as it was at its best epoch.
+
+    A `checkpoint` is written after each epoch, and training goes on from one that is there.
+    """
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=schedule.weight_decay, fused=True)
     averaged = _running_mean(network, schedule.averaging_epochs * lesson.steps)
-    training: list[float] = []
-    inner: list[float] = []
-    best_loss, best_epoch, best_state = inf, 0, network.state_dict()
-    for epoch in range(1, schedule.epochs + 1):
+    parts: dict[str, Any] = {"network": network, "averaged": averaged, "optimiser": optimiser}
+    history = _History()
+    if checkpoint and checkpoint.exists():
+        saved = torch.load(checkpoint, map_location="cpu", weights_only=True)
+        history = _History(**saved["history"])
+        for name, part in parts.items():
+            part.load_state_dict(saved[name])
+        advance(len(history.inner) / schedule.epochs)
+
+    warmup = max(1, schedule.warmup_epochs * lesson.steps)
+    while not history.finished(schedule):
+        epoch, losses = len(history.inner), []
         network.train()
-        losses = []
-        for loss in lesson.batch_losses():
+        for step, loss in enumerate(lesson.batch_losses(epoch), start=epoch * lesson.steps + 1):
+            optimiser.param_groups[0]["lr"] = schedule.learning_rate * min(1, step / warmup)
             optimiser.zero_grad()
             loss.backward()  # type: ignore[no-untyped-call]
             optimiser.step()
-            rate.step()
             averaged.update_parameters(network)
             losses.append(loss.item())
+            advance(1 / schedule.epochs / lesson.steps)
         with torch.no_grad():
-            inner.append(lesson.inner_loss(averaged.module.eval()))
-        training.append(float(np.mean(losses)))
-        if not isfinite(training[-1] + inner[-1]):
-            raise InputError("Training diverged. Lower the rate with --set learning_rate=RATE.")
-        advance(1 / schedule.epochs)
-        if inner[-1] < best_loss - _MIN_GAIN:
-            best_loss, best_epoch, best_state = (
-                inner[-1],
-                epoch,
-                deepcopy(averaged.module.state_dict()),
-            )
-        if 0 < schedule.patience <= epoch - max(best_epoch, schedule.warmup_epochs):
-            break
-    advance(1 - len(inner) / schedule.epochs)
-    network.load_state_dict(best_state)
-    network.eval()
-    epochs = [float(epoch + 1) for epoch in range(len(inner))]
+            inner = lesson.inner_loss(averaged.module.eval())
+        history.add(float(np.mean(losses)), inner, averaged.module)
+        if checkpoint:
+            with atomic(checkpoint) as draft:
+                states = {name: part.state_dict() for name, part in parts.items()}
+                torch.save({"history": vars(history), **states}, draft)
+
+    advance(1 - len(history.inner) / schedule.epochs)
+    network.load_state_dict(history.best_state)
+    network.eval().zero_grad()
     return LearningCurve(
-        axis="epoch", steps=epochs, training=training, inner=inner, chosen=best_epoch
+        axis="epoch",
+        steps=[epoch + 1 for epoch in range(len(history.inner))],
+        training=history.training,
+        inner=history.inner,
+        chosen=history.best_epoch,
     )
 
 

@@ -7,8 +7,16 @@ from coverslip.methods.abmil import Abmil
 from coverslip.methods.auto import Auto
 from coverslip.methods.base import Method
 from coverslip.methods.linear import Linear
+from coverslip.methods.clam import Clam
+from coverslip.methods.context_fusion import ContextFusion
+from coverslip.methods.dsmil import Dsmil
+from coverslip.methods.max_pooling import MaxPooling, Rnn
+from coverslip.methods.mcbat import Mcbat
+from coverslip.methods.transmil import Transmil
+from coverslip.methods.vit import Vit
 
-METHODS: dict[str, type[Method]] = {method.name: method for method in (Auto, Linear, Abmil)}
+_ALL = (Auto, Linear, Abmil, Mcbat, ContextFusion, MaxPooling, Rnn, Clam, Dsmil, Transmil, Vit)
+METHODS: dict[str, type[Method]] = {method.name: method for method in _ALL}
 
 
 def find_method(name: str) -> type[Method]:

@@ -2,7 +2,7 @@
 
 from torch import Tensor, nn
 
-from coverslip.networks.bags import BagOutput, Tiles, masked_softmax
+from coverslip.networks.bags import BagOutput, Bags, masked_softmax, projection
 
 
 class GatedAttention(nn.Module):
@@ -20,11 +20,6 @@ class GatedAttention(nn.Module):
         return scores
 
 
-def projection(width: int, hidden: int, dropout: float) -> nn.Module:
-    """The first layer of most bag networks, applied to each tile alone."""
-    return nn.Sequential(nn.Linear(width, hidden), nn.ReLU(), nn.Dropout(dropout))
-
-
 class AbmilNetwork(nn.Module):
     """A linear classifier on the attention-weighted mean of the projected tiles."""
 
@@ -34,8 +29,9 @@ class AbmilNetwork(nn.Module):
         self.attention = GatedAttention(hidden, hidden // 2)
         self.classify = nn.Linear(hidden, outputs)
 
-    def forward(self, tiles: Tiles) -> BagOutput:
+    def forward(self, bags: Bags) -> BagOutput:
         """Classify each tile and then pool: the same sum, but it shows each tile's part."""
+        tiles = bags.fine
         projected = self.project(tiles.packed())
         attention = masked_softmax(tiles.padded(self.attention(projected)), tiles.mask)
         parts = attention * tiles.padded(self.classify(projected))

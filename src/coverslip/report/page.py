@@ -62,7 +62,7 @@ def write_report(study: Study, folder: Path, reporter: Reporter) -> None:
     highlighted = {preview.slide for shown in highlights.values() for preview in shown}
     scale = next(iter(colour_scales(study).values()))
     page = (
-        _templates()
+        templates()
         .get_template("report.html")
         .render(
             study=study,
@@ -104,7 +104,8 @@ def _errors_first(row: PredictionRow) -> tuple[bool, float]:
     return not _is_error(row), -float(row[f"p_{row['prediction']}"])
 
 
-def _templates() -> jinja2.Environment:
+def templates() -> jinja2.Environment:
+    """The pages, with users' text escaped."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("coverslip.report"),
         autoescape=True,

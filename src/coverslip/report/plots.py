@@ -1,4 +1,4 @@
-"""The report's plots, as SVG."""
+"""The plots of a study's report."""
 
 import io
 import warnings
@@ -15,34 +15,9 @@ from matplotlib.ticker import LogLocator, MaxNLocator
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 from coverslip.methods.base import LearningCurve
+from coverslip.report.canvas import COLOURS, GREY, Plot, legend, line_styles, plot
 from coverslip.report.study import Study
 from coverslip.units import Floats, Integers, Mask
-
-# Okabe and Ito's colours, which colour-blind readers can tell apart.
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
-_GREY = "#8a8f98"
-_STYLE = {
-    # Text stays text, so the browser finds a font for any script and "$" is not mathematics.
-    "svg.fonttype": "none",
-    "text.parse_math": False,
-    "svg.hashsalt": "coverslip",
-    "font.size": 9.5,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "legend.frameon": False,
-    "legend.fontsize": 8.5,
-}
-_MOST_LEGEND_ENTRIES_INSIDE = 5
-
-
-@dataclass(frozen=True)
-class Plot:
-    """A finished plot."""
-
-    name: str
-    caption: str
-    svg: str
-
 
 def performance_plots(study: Study) -> Iterator[Plot]:
     """ROC and precision-recall curves with methods overlaid, and each one's confusion matrix."""
@@ -53,14 +28,14 @@ def performance_plots(study: Study) -> Iterator[Plot]:
         for c in task.scored_classes
     ]
     subject = f"for {task.positive}" if task.positive else "of each class against the rest"
-    yield _plot("roc", f"ROC curve {subject}. The diagonal is chance.", partial(_roc, lines))
-    yield _plot(
+    yield plot("roc", f"ROC curve {subject}. The diagonal is chance.", partial(_roc, lines))
+    yield plot(
         "precision-recall",
         f"Precision against recall {subject}. The level line is chance.",
         partial(_precision_recall, lines),
     )
     for name, of_method in outputs.items():
-        yield _plot(
+        yield plot(
             f"confusion-{name}",
             f"Confusion matrix of {name}: patients, and their share of each label.",
             partial(_confusion, task.confusion(targets, of_method), task.classes),
@@ -71,55 +46,31 @@ def learning_plots(study: Study) -> Iterator[Plot]:
     """Each method's fits, a line for each."""
     for name, result in study.results.items():
         for axis in dict.fromkeys(curve.axis for curve in result.curves):
-            yield _plot(
+            yield plot(
                 f"learning-{name}-{axis}",
                 f"{name}: a line for each fit, and a dot at the {axis} that it kept.",
                 partial(_learning, [curve for curve in result.curves if curve.axis == axis]),
             )
 
 
-def _plot(name: str, caption: str, draw: Callable[[Axes], None]) -> Plot:
-    with mpl.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = Figure(figsize=(3.7, 3.4))
-        draw(figure.subplots())
-        svg = io.StringIO()
-        figure.savefig(svg, format="svg", bbox_inches="tight", metadata={"Date": None})
-    return Plot(name, caption, svg.getvalue())
-
-
-def _styles() -> Iterator[dict[str, str]]:
-    dashes_and_colours = product(("-", "--", ":", "-."), _COLOURS)
-    return cycle({"linestyle": dash, "color": colour} for dash, colour in dashes_and_colours)
-
-
-def _legend(axes: Axes, labels: Sequence[str], corner: str) -> None:
-    """Labels are given outright, or matplotlib would hide those that start with an underscore."""
-    lines = axes.lines[: len(labels)]
-    if len(labels) > _MOST_LEGEND_ENTRIES_INSIDE:
-        axes.legend(lines, labels, loc="upper center", bbox_to_anchor=(0.45, -0.17), ncols=2)
-    else:
-        axes.legend(lines, labels, loc=corner)  # type: ignore[call-overload]
-
-
 def _roc(lines: list[tuple[str, Mask, Floats]], axes: Axes) -> None:
-    for (_, actual, scores), style in zip(lines, _styles(), strict=False):
+    for (_, actual, scores), style in zip(lines, line_styles(), strict=False):
         axes.plot(*roc_curve(actual, scores)[:2], **style)  # type: ignore[arg-type]
-    axes.plot([0, 1], [0, 1], color=_GREY, linewidth=0.8, linestyle=":")
+    axes.plot([0, 1], [0, 1], color=GREY, linewidth=0.8, linestyle=":")
     axes.set(
         xlabel="1 - specificity", ylabel="Recall (sensitivity)", xlim=(-0.01, 1), ylim=(0, 1.01)
     )
-    _legend(axes, [label for label, _, _ in lines], "lower right")
+    legend(axes, [label for label, _, _ in lines], "lower right")
 
 
 def _precision_recall(lines: list[tuple[str, Mask, Floats]], axes: Axes) -> None:
-    for (_, actual, scores), style in zip(lines, _styles(), strict=False):
+    for (_, actual, scores), style in zip(lines, line_styles(), strict=False):
         precision, recall, _ = precision_recall_curve(actual, scores)
         axes.plot(recall, precision, drawstyle="steps-post", **style)  # type: ignore[arg-type]
     for share in {actual.mean() for _, actual, _ in lines}:
-        axes.axhline(share, color=_GREY, linewidth=0.8, linestyle=":")
+        axes.axhline(share, color=GREY, linewidth=0.8, linestyle=":")
     axes.set(xlabel="Recall (sensitivity)", ylabel="Precision", xlim=(0, 1.01), ylim=(0, 1.01))
-    _legend(axes, [label for label, _, _ in lines], "lower left")
+    legend(axes, [label for label, _, _ in lines], "lower left")
 
 
 def _confusion(counts: Integers, classes: Sequence[str], axes: Axes) -> None:
@@ -145,10 +96,10 @@ def _confusion(counts: Integers, classes: Sequence[str], axes: Axes) -> None:
 
 def _learning(curves: list[LearningCurve], axes: Axes) -> None:
     for curve in curves:
-        axes.plot(curve.steps, curve.training, color=_GREY, linewidth=0.9, alpha=0.6)
-        axes.plot(curve.steps, curve.inner, color=_COLOURS[0], linewidth=0.9, alpha=0.6)
+        axes.plot(curve.steps, curve.training, color=GREY, linewidth=0.9, alpha=0.6)
+        axes.plot(curve.steps, curve.inner, color=COLOURS[0], linewidth=0.9, alpha=0.6)
         kept = curve.inner[curve.steps.index(curve.chosen)]
-        axes.scatter(curve.chosen, kept, s=12, color=_COLOURS[1], zorder=3)
+        axes.scatter(curve.chosen, kept, s=12, color=COLOURS[1], zorder=3)
     if curves[0].axis == "penalty":
         axes.set(xscale="log", xlabel="Ridge penalty", ylabel="Squared error (1 is guessing)")
         axes.xaxis.set_major_formatter("{x:g}")
@@ -158,4 +109,4 @@ def _learning(curves: list[LearningCurve], axes: Axes) -> None:
         axes.set(xlabel="Epoch", ylabel="Loss")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.set_ylim(bottom=0)
-    _legend(axes, ["training patients", "inner held-out patients"], "best")
+    legend(axes, ["training patients", "inner held-out patients"], "best")

@@ -32,6 +32,8 @@ class Study:
     """None when a saved model did the scoring."""
     seen: frozenset[str] = frozenset()
     """Patients with a slide that the saved model was trained on."""
+    pretrained_on: frozenset[str] = frozenset()
+    """The fingerprints of the slides that `pretrain` showed the encoder."""
     unmatched_rows: Sequence[str] = field(default_factory=list)
     note: str = ""
 

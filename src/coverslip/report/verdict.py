@@ -74,6 +74,12 @@ def _cautions(study: Study, figures: Figures) -> Iterator[str]:
         )
     if not figures.methods:
         return
+    judged = [study.cases[position] for position in study.judged]
+    if known := sum(any(bag.fingerprint in study.pretrained_on for bag in c.bags) for c in judged):
+        yield (
+            f"The encoder was pretrained, without labels, on slides of {counted(known, 'patient')} "
+            "scored here. That can flatter the figures: pretrain on other patients to be sure."
+        )
     if shortage := study.task.shortage(study.targets, _SMALL_CLASS):
         yield f"{shortage}, so every figure is rough."
     for method, outputs in study.outputs.items():

@@ -59,7 +59,7 @@ class SlideSource:
     def survey(self, slide: Slide, tiling: Tiling) -> tuple[TissueMap, TileGrid]:
         """The tissue of the opened slide, and the tiles on it."""
         tissue = map_tissue(slide, self.mpp)
-        return tissue, tile_grid(tissue, tiling.side_on(self.mpp), tiling.min_tissue)
+        return tissue, tiling.grid(tissue, self.mpp)
 
     def outcome(self, tiles: int) -> Outcome:
         """The outcome of a slide that could be read."""

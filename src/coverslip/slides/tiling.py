@@ -1,7 +1,8 @@
 """Laying a grid of tiles over a slide, by physical size."""
 
 from dataclasses import dataclass
-from math import ceil, floor, log2
+from math import ceil, floor, isclose, log2
+from typing import Self
 
 import cv2
 import numpy as np
@@ -20,14 +21,42 @@ _MAX_ENLARGEMENT = 1.5
 _STRIP_TILES = 16
 
 
-class Tiling(Record):
-    """How slides are cut."""
+class TileOptions(Record):
+    """How a user asks for slides to be cut."""
 
     magnification: float = Field(20, ge=0.5, le=200)
     """A resolution: 20x is 0.5 microns per pixel, whatever the scanner's objective."""
     tile_size: TilePixels = Field(TilePixels(256), ge=32, le=4096)
     min_tissue: float = Field(0.25, gt=0, le=1)
     """The share of a tile that must be tissue."""
+
+
+class Tiling(TileOptions):
+    """How slides are cut."""
+
+    parents_of: float | None = None
+    """A finer magnification. The tiles are then exactly those that hold one of its tiles."""
+
+    def over(self, magnification: float) -> Self | None:
+        """The tiling of these tiles' parents, if tiles of that magnification hold whole ones."""
+        ratio = self.magnification / magnification
+        if ratio < 2 or not isclose(ratio, round(ratio)):
+            return None
+        return self.model_copy(update={"magnification": magnification, "parents_of": self.magnification})
+
+    @property
+    def children(self) -> Self:
+        """Undo `over`. A plain tiling is its own."""
+        magnification = self.parents_of or self.magnification
+        return self.model_copy(update={"magnification": magnification, "parents_of": None})
+
+    def grid(self, tissue: TissueMap, slide_mpp: MicronsPerPixel) -> "TileGrid":
+        """The tiles to keep."""
+        side = self.side_on(slide_mpp)
+        if not self.parents_of:
+            return tile_grid(tissue, side, self.min_tissue)
+        cells = np.unique(self.children.grid(tissue, slide_mpp).coords // side, axis=0)
+        return _in_strips(cells[:, 0], cells[:, 1], side)
 
     @property
     def tile_mpp(self) -> MicronsPerPixel:
@@ -44,6 +73,9 @@ class Tiling(Record):
 
         It is rounded near 40x and then doubled, so the grids of 40x, 20x, 10x and 5x nest exactly.
         """
+        if self.parents_of:
+            ratio = round(self.parents_of / self.magnification)
+            return SlidePixels(ratio * self.children.side_on(slide_mpp))
         if slide_mpp > self.tile_mpp * _MAX_ENLARGEMENT:
             raise SlideError(
                 f"At {slide_mpp:.3g} microns per pixel it is too coarse for "
@@ -71,6 +103,10 @@ def tile_grid(tissue: TissueMap, side: SlidePixels, min_tissue: float) -> TileGr
     bands = sums[bottoms] - sums[tops]
     area = bands[:, rights] - bands[:, lefts]
     rows, columns = np.nonzero(area >= min_tissue * max(1, round(step)) ** 2)
+    return _in_strips(columns, rows, side)
+
+
+def _in_strips(columns: Integers, rows: Integers, side: SlidePixels) -> TileGrid:
     order = np.lexsort((columns, rows, columns // _STRIP_TILES))
     return TileGrid(np.column_stack([columns, rows])[order].astype(np.int64) * side, side)
 

@@ -33,6 +33,15 @@ class Task(Record):
     def width(self) -> int:
         """How many logits a model gives."""
 
+    @property
+    def class_count(self) -> int:
+        """How many classes there are for losses that label tiles. Some tasks have none."""
+        return 0
+
+    def classes_of(self, targets: "Tensor") -> "Tensor | None":  # noqa: ARG002
+        """Each case's class, in a task that has classes."""
+        return None
+
     @abstractmethod
     def encode(self, labels: Sequence[str]) -> Targets:
         """The targets of these labels."""

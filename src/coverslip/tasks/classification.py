@@ -29,6 +29,15 @@ class Classification(Task):
         return len(self.classes)
 
     @property
+    def class_count(self) -> int:
+        """The number of classes."""
+        return len(self.classes)
+
+    def classes_of(self, targets: "Tensor") -> "Tensor":
+        """The targets are the classes."""
+        return targets
+
+    @property
     def scored_classes(self) -> list[int]:
         """The classes whose figures are reported."""
         return [self.classes.index(self.positive)] if self.positive else list(range(self.width))

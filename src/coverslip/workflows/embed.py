@@ -1,17 +1,18 @@
 """`embed`: slides to feature files."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from coverslip.cohort.labels import TableOptions, read_labels
 from coverslip.encoders.devices import choose_device
-from coverslip.features.extraction import extract
 from coverslip.features.identity import FeatureIdentity
 from coverslip.features.options import FeatureOptions, choose_encoder
 from coverslip.features.store import FeatureStore
 from coverslip.progress import Reporter
 from coverslip.slides.source import write_outcomes
 from coverslip.units import AnyPath
+from coverslip.workflows.encoding import encode_slides
 from coverslip.workflows.results import SlideResults
 from coverslip.workflows.roster import Inputs, Roster
 
@@ -20,9 +21,13 @@ from coverslip.workflows.roster import Inputs, Roster
 class Embedding(SlideResults):
     """A finished `embed`."""
 
-    folder: Path
-    """Holds `<slide>.h5` for each slide that was used."""
-    identity: FeatureIdentity
+    folders: list[Path]
+    """One for each magnification, the finest first, with `<slide>.h5` for each slide used."""
+
+    @property
+    def folder(self) -> Path:
+        """The features at the finest magnification."""
+        return self.folders[0]
 
 
 def embed(
@@ -31,7 +36,7 @@ def embed(
     out: AnyPath,
     labels: AnyPath | None = None,
     encoder: str | None = None,
-    magnification: float | None = None,
+    magnification: float | Sequence[float] = (),
     tile_size: int | None = None,
     min_tissue: float | None = None,
     mpp: float | None = None,
@@ -45,21 +50,25 @@ def embed(
 ) -> Embedding:
     """Tile and encode slides into a folder under `out`, skipping those that are already there.
 
+    Of several magnifications, the coarser ones get exactly the tiles that hold the finest one's.
     With `labels`, only the slides in that table are encoded, at the resolution in any `mpp` column.
     Other arguments are the command's options, and None is an option's default.
     """
     arguments = dict(locals())
-    options = FeatureOptions.from_arguments(arguments)
+    asked = magnification if isinstance(magnification, Sequence) else [magnification]
+    options, *coarser = [
+        FeatureOptions.from_arguments(arguments | {"magnification": each})
+        for each in sorted(set(asked), reverse=True) or [None]
+    ]
+    finest = options.tiling
+    tilings = [finest, *(finest.over(other.magnification) or other.tiling for other in coarser)]
     reporter, device = Reporter(quiet=quiet), choose_device(device)
     roster = Roster.of_slides(slides, reporter)
     if labels:
-        table_options = TableOptions.from_arguments(arguments)
-        roster.match(read_labels(Path(labels), table_options, None, for_training=False))
-        roster.keep_matched(labelled=False)
-    sources = roster.check_slides([options.tiling], options.mpp)
+        roster.keep_listed(Path(labels), TableOptions.from_arguments(arguments))
+    sources = roster.check_slides(tilings, options.mpp)
 
     stored = choose_encoder(options, sources, Path(out), device, reporter)
-    store = FeatureStore.open(Path(out), options.tiling, stored)
-    roster.record(extract(sources, store, device, reporter))
-    write_outcomes(store.folder / "slides.csv", roster.outcomes)
-    return Embedding(roster.outcomes, store.folder, store.identity)
+    stores = encode_slides(roster, sources, Path(out), tilings, stored, device)
+    write_outcomes(stores[0].folder / "slides.csv", roster.outcomes)
+    return Embedding(roster.outcomes, [store.folder for store in stores])

@@ -11,7 +11,8 @@ import numpy as np
 
 from coverslip.cohort.labels import TableOptions, read_labels
 from coverslip.encoders.devices import choose_device
-from coverslip.encoders.table import Encoder, find_encoder
+from coverslip.encoders.table import Encoder
+from coverslip.encoders.lookup import find_encoder
 from coverslip.errors import InputError, listing
 from coverslip.explain.tissue_picture import tissue_picture
 from coverslip.features.options import FeatureOptions, choose_encoder
@@ -19,8 +20,8 @@ from coverslip.jobs import in_threads, usable_cores
 from coverslip.progress import Reporter
 from coverslip.slides.opening import open_slide
 from coverslip.slides.source import SlideSource, write_outcomes
-from coverslip.slides.tiling import read_tiles
-from coverslip.units import AnyPath, Pixels
+from coverslip.slides.tiling import Tiling, read_tiles
+from coverslip.units import AnyPath, Pixels, TilePixels
 from coverslip.workflows.output_folder import OutputFolder
 from coverslip.workflows.results import SlideResults
 from coverslip.workflows.roster import Inputs, Roster
@@ -76,7 +77,7 @@ def inspect(
     """
     arguments = dict(locals())
     options = FeatureOptions.from_arguments(arguments)
-    find_encoder(options.encoder)
+    size = find_encoder(options.encoder).spec.input_size
     reporter, device = Reporter(quiet=quiet), choose_device(device)
     roster = Roster.of_slides(slides, reporter)
     if labels:
@@ -94,7 +95,7 @@ def inspect(
         folder.claim()
     with folder.publishing() if folder else nullcontext() as draft:
         found = roster.try_each(
-            "Finding tissue", lambda name: _survey(sources[name], options, draft)
+            "Finding tissue", lambda name: _survey(sources[name], options.tiling, size, draft)
         )
         facts = list(found.values())
         roster.record((one.source.outcome(one.tiles) for one in facts), must_leave_some=False)
@@ -104,11 +105,10 @@ def inspect(
     return Inspection(roster.outcomes, facts, expected, folder.path if folder else None)
 
 
-def _survey(source: SlideSource, options: FeatureOptions, folder: Path | None) -> SlideFacts:
-    size = find_encoder(options.encoder).input_size
+def _survey(source: SlideSource, tiling: Tiling, size: TilePixels, folder: Path | None) -> SlideFacts:
     with open_slide(source.path) as slide:
         started = time.thread_time()
-        tissue, grid = source.survey(slide, options.tiling)
+        tissue, grid = source.survey(slide, tiling)
         seconds = time.thread_time() - started
         if len(timed := grid.coords[len(grid.coords) // 2 :][:_TIMED_TILES]):
             started = time.thread_time()

@@ -8,7 +8,8 @@ from pathlib import Path
 from coverslip.errors import InputError
 from coverslip.files import OUTPUT_MARKER
 from coverslip.settings import Record
-from coverslip.workflows.results import Results
+from coverslip.workflows.results import SlideResults
+from coverslip.slides.source import read_outcomes
 
 
 class _Contents(Record):
@@ -48,12 +49,12 @@ class OutputFolder:
             if name not in ours and (path / name).exists():
                 self._refuse_to_replace(name)
 
-    def earlier_results(self) -> Results | None:
+    def earlier_results(self) -> SlideResults | None:
         """This very job's results, if they are whole and no failed slide is left to try again."""
         whole = all((self.path / file).exists() for file in self._contents.files)
         if self._contents.job != self._job or not whole:
             return None
-        results = Results.read(self.path)
+        results = SlideResults(read_outcomes(self.path / "slides.csv"))
         return None if results.failed else results
 
     def claim(self) -> None:

@@ -17,7 +17,7 @@ from coverslip.settings import digest
 from coverslip.units import AnyPath
 from coverslip.validation.crossval import HeldOut
 from coverslip.validation.scoring import score_case
-from coverslip.workflows.bags import encode_bags, find_inputs, group_cases, read_bags
+from coverslip.workflows.intake import Intake
 from coverslip.workflows.output_folder import OutputFolder
 from coverslip.workflows.results import Results
 from coverslip.workflows.roster import Inputs, Roster
@@ -52,34 +52,22 @@ def predict(
     reporter, device = Reporter(quiet=quiet), choose_device(device)
     model_folder = SavedModel.locate(Path(run))
     saved = SavedModel.load(model_folder)
-    identity = saved.features.identity
 
-    roster, are_slides = find_inputs(inputs, lambda found: found == identity, reporter)
+    intake = Intake.find(inputs, lambda found: found == saved.features.identity, reporter)
     if labels:
-        _match(roster, Path(labels), TableOptions.from_arguments(arguments), target, saved)
-    if are_slides and not (identity and saved.encoder):
-        raise InputError(
-            f"The model in {model_folder} was trained on features that came without their encoder "
-            f"({saved.features}), so it cannot take slides. Give features made in the same way."
-        )
-    sources = (
-        roster.check_slides([identity.tiling], fallback_mpp) if are_slides and identity else []
-    )
-    bags = {} if are_slides else _given_bags(roster, saved)
+        _match(intake.roster, Path(labels), TableOptions.from_arguments(arguments), target, saved)
+    _check_inputs(intake, saved, fallback_mpp)
 
-    contents = roster.signature([*sources, *bags.values()])
-    job = digest(__version__, SavedModel.checksums(model_folder), note, contents)
+    job = digest(__version__, SavedModel.checksums(model_folder), note, intake.signature)
     folder = OutputFolder(Path(out), "predict", job, REPORT_FILES, overwrite=overwrite)
-    if not overwrite and (earlier := folder.earlier_results()):
+    if not overwrite and folder.earlier_results():
         reporter.say("These predictions are already finished.")
-        return earlier
+        return Results.read(folder.path)
     folder.claim()
 
-    if sources and identity and saved.encoder:
-        root = Path(features or folder.path / "features")
-        store = FeatureStore.open(root, identity.tiling, saved.encoder)
-        bags = encode_bags(roster, sources, store, device)
-    study = _score(saved, roster, group_cases(roster, bags), note)
+    if intake.of_slides and saved.encoder:
+        intake.encode(Path(features or folder.path / "features"), saved.encoder, device)
+    study = _score(saved, intake, note)
     with folder.publishing() as draft:
         write_report(study, draft, reporter)
     return Results.read(folder.path)
@@ -98,18 +86,28 @@ def _match(
     saved.task.encode(list(roster.labels().values()))
 
 
-def _given_bags(roster: Roster, saved: SavedModel) -> dict[str, Bag]:
-    bags = read_bags(roster, roster.files)
-    if (bag := next(iter(bags.values()))).kind != saved.features:
+def _check_inputs(intake: Intake, saved: SavedModel, mpp: float | None) -> None:
+    if intake.of_slides:
+        if not (saved.features.identity and saved.encoder):
+            raise InputError(
+                f"The model was trained on features that came without their encoder "
+                f"({saved.features}), so it cannot take slides. Give features made in the same way."
+            )
+        intake.check_slides(saved.features.identity.tiling, saved.context, mpp)
+        return
+
+    intake.read_features()
+    if intake.kind != saved.features:
         raise InputError(
-            f"{bag.path} ({bag.kind}) was not made in the same way as the model's features "
+            f"These features ({intake.kind}) were not made in the same way as the model's "
             f"({saved.features}), so predictions would be wrong. "
             + ("Give the slides instead." if saved.encoder else "Make the features again.")
         )
-    return bags
+    intake.require(saved.methods, saved.context, in_training=False)
 
 
-def _score(saved: SavedModel, roster: Roster, cases: list[Case], note: str) -> Study:
+def _score(saved: SavedModel, intake: Intake, note: str) -> Study:
+    roster, cases = intake.roster, intake.cases()
     results = {}
     for name, method in saved.methods.items():
         scores = []
@@ -130,7 +128,8 @@ def _score(saved: SavedModel, roster: Roster, cases: list[Case], note: str) -> S
         saved.methods,
         results,
         roster.outcomes,
-        features=str(saved.features),
+        features=intake.description,
+ pretrained_on=saved.encoder.pretraining_slides if saved.encoder else frozenset(),
         seen=seen,
         unmatched_rows=roster.unmatched_rows,
         note=note,

@@ -7,7 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Self, TypeAlias, TypeVar
 
-from coverslip.cohort.labels import LabelRow, Labels, tcga_patient
+from coverslip.cohort.labels import LabelRow, Labels, TableOptions, read_labels, tcga_patient
 from coverslip.cohort.matching import match
 from coverslip.errors import InputError, counted, listing
 from coverslip.features.bag import Bag
@@ -75,21 +75,6 @@ class Roster:
         rows = [self.rows[name] for name in self.remaining if name in self.rows]
         return dict(sorted((row.patient, row.label) for row in rows if row.patient and row.label))
 
-    def signature(self, checked: Iterable[SlideSource | Bag]) -> str:
-        """A digest of these slides' contents, patients and labels."""
-        labels = self.labels()
-        return digest(
-            *(
-                (
-                    one.name,
-                    one.signature,
-                    self.patient(one.name),
-                    labels.get(self.patient(one.name)),
-                )
-                for one in checked
-            )
-        )
-
     def match(self, labels: Labels) -> None:
         """Find each slide's row, and say what is left over."""
         matching = match(labels, self.files)
@@ -102,6 +87,11 @@ class Roster:
         )
         self._mention("Slides without a row", matching.slides_without_row)
         self._mention("Rows without a slide", self.unmatched_rows)
+
+    def keep_listed(self, table: Path, options: TableOptions) -> None:
+        """Leave out the slides that a table does not list. No label is read."""
+        self.match(read_labels(table, options, None, for_training=False))
+        self.keep_matched(labelled=False)
 
     def keep_matched(self, *, labelled: bool) -> None:
         """Leave out slides with no row and, if they must be `labelled`, no patient or label."""

@@ -19,6 +19,7 @@ from coverslip.files import write_text
 from coverslip.methods.base import Method
 from coverslip.methods.registry import describe_method, find_method, make_method
 from coverslip.settings import Record
+from coverslip.workflows.recipes import read_recipe
 from coverslip.tasks.inference import TaskKind
 from coverslip.units import AnyPath
 
@@ -47,16 +48,14 @@ class RunSettings(Record):
         method_settings: Mapping[str, object],
     ) -> Self:
         """Check a recipe, with every option that was `given` taking the place of its value."""
-        values = _read_recipe(Path(recipe)) if recipe else {}
+        values = read_recipe(recipe) if recipe else {}
         values |= cls.among(given)
         for name, section in (("table", TableOptions), ("features", FeatureOptions)):
             values[name] = section.from_user(values.get(name, {}) | section.among(given))
         values["methods"] = _resolve_methods(values.get("methods", {}), methods, method_settings)
         if "target" not in values:
             raise InputError("Name the column to predict with --target.")
-        settings = cls.from_user(values)
-        find_encoder(settings.features.encoder)
-        return settings
+        return cls.from_user(values)
 
     def make_methods(self) -> dict[str, Method]:
         """The methods, by the names that their results go under."""
@@ -67,22 +66,6 @@ class RunSettings(Record):
         values = self.model_dump(exclude_none=True, exclude=None if with_features else {"features"})
         versions = {"coverslip": __version__} | {name: version(name) for name in _LIBRARIES}
         write_text(path, tomli_w.dumps(values | {"versions": versions}))
-
-
-def _read_recipe(path: Path) -> dict[str, Any]:
-    if not path.is_file():
-        raise InputError(f"There is no recipe at {path}. Check the path.")
-    try:
-        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except ValueError as error:
-        raise InputError(f"{path} is not valid TOML: {error}.") from error
-    values.pop("versions", None)
-    sections = [values.get(name, {}) for name in ("table", "features", "methods")]
-    if not all(isinstance(section, dict) for section in sections) or not all(
-        isinstance(method, dict) for method in sections[-1].values()
-    ):
-        raise InputError(f"In {path}, write sections as [table], [features] and [methods.NAME].")
-    return values
 
 
 def _resolve_methods(

@@ -1,6 +1,7 @@
 """model/: JSON, safetensors and the encoder. It holds no patient id, slide name or path."""
 
 from collections.abc import Mapping
+import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Self
@@ -16,6 +17,7 @@ from coverslip.files import checksum
 from coverslip.methods.base import Method, Model, State, nested, part
 from coverslip.methods.registry import describe_method, make_method
 from coverslip.settings import Record
+from coverslip.slides.tiling import Tiling
 from coverslip.tasks.inference import AnyTask
 
 _CARD, _WEIGHTS, _ENCODER = "model.json", "weights.safetensors", "encoder"
@@ -27,7 +29,11 @@ class ModelCard(Record):
     format: Literal[1] = 1
     task: AnyTask
     features: FeatureKind
+    context: Tiling | None
+    """The coarser scale, if any method reads it."""
     methods: dict[str, dict[str, object]]
+    same_arrays: dict[str, str]
+    """Arrays that methods share are stored once. This names the stored one for each other."""
     training_fingerprints: list[str]
     """One-way digests, by which a training slide is known if it is scored again."""
 
@@ -43,21 +49,30 @@ class SavedModel:
     training_fingerprints: frozenset[str]
     encoder: StoredEncoder | None
     """None when the features came without theirs."""
+    context: Tiling | None = None
 
     def save(self, folder: Path) -> None:
         """Write the folder."""
+        arrays: State = {}
+        same_arrays: dict[str, str] = {}
+        first_of: dict[tuple[object, ...], str] = {}
+        for method, model in self.models.items():
+            for name, values in nested(method, model.state()).items():
+                content = (values.dtype, values.shape, hashlib.sha256(values.tobytes()).digest())
+                if first_of.setdefault(content, name) == name:
+                    # Safetensors writes an array's memory as it lies, whatever its strides.
+                    arrays[name] = np.asarray(values, order="C")
+                else:
+                    same_arrays[name] = first_of[content]
         ModelCard(
             task=self.task,
             features=self.features,
+            context=self.context,
             methods={name: describe_method(method) for name, method in self.methods.items()},
+            same_arrays=same_arrays,
             training_fingerprints=sorted(self.training_fingerprints),
         ).write(folder / _CARD)
-        state: State = {}
-        for name, model in self.models.items():
-            state |= nested(name, model.state())
-        # Safetensors writes an array's memory as it lies, whatever its strides.
-        in_order = {name: np.asarray(values, order="C") for name, values in state.items()}
-        (folder / _WEIGHTS).write_bytes(save(in_order))
+        (folder / _WEIGHTS).write_bytes(save(arrays))
         if self.encoder:
             self.encoder.copy_to(folder / _ENCODER)
 
@@ -76,14 +91,15 @@ class SavedModel:
         methods = {name: make_method(described) for name, described in card.methods.items()}
         try:
             state = load_file(folder / _WEIGHTS)
+            state |= {name: state[stored] for name, stored in card.same_arrays.items()}
             models = {n: method.restore(part(n, state), card.task) for n, method in methods.items()}
-        except (OSError, SafetensorError, KeyError, TypeError, RuntimeError) as error:
+        except (OSError, SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:
             raise InputError(
                 f"{folder / _WEIGHTS} is missing or damaged. Copy it again."
             ) from error
         encoder = StoredEncoder.read(folder / _ENCODER) if (folder / _ENCODER).exists() else None
         seen = frozenset(card.training_fingerprints)
-        return cls(card.task, card.features, methods, models, seen, encoder)
+        return cls(card.task, card.features, methods, models, seen, encoder, card.context)
 
     @staticmethod
     def checksums(folder: Path) -> list[str]:

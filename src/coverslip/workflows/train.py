@@ -1,6 +1,7 @@
 """`train`: the main job."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from coverslip import __version__
@@ -21,7 +22,8 @@ from coverslip.tasks.folds import deal
 from coverslip.tasks.inference import AnyTask, infer_task
 from coverslip.units import AnyPath
 from coverslip.validation.crossval import cross_validate, require_enough_patients
-from coverslip.workflows.bags import encode_bags, find_inputs, group_cases, read_bags
+from coverslip.workflows.intake import Intake
+from coverslip.encoders.lookup import find_encoder
 from coverslip.workflows.output_folder import OutputFolder
 from coverslip.workflows.results import Results
 from coverslip.workflows.roster import Inputs, Roster
@@ -47,6 +49,7 @@ def train(
     features: AnyPath | None = None,
     encoder: str | None = None,
     magnification: float | None = None,
+    context_magnification: float | None = None,
     tile_size: int | None = None,
     min_tissue: float | None = None,
     mpp: float | None = None,
@@ -73,30 +76,29 @@ def train(
     )
     reporter, device = Reporter(quiet=quiet), choose_device(device)
 
-    roster, are_slides = find_inputs(inputs, run.features.admits, reporter)
+    intake = Intake.find(inputs, run.features.admits, reporter)
+    roster = intake.roster
     roster.match(read_labels(Path(table), run.table, run.target, for_training=True))
     roster.keep_matched(labelled=True)
     _settle_task(roster, run)
-    sources = roster.check_slides([run.features.tiling], run.features.mpp) if are_slides else []
-    bags = {} if are_slides else _given_bags(roster, run.features)
+    run = _check_inputs(intake, run)
     reporter.say(_settle_task(roster, run)[1])
-    checked: list[SlideSource | Bag] = [*sources, *bags.values()]
-    _refuse_shared_slides(roster, {one.name: one.fingerprint for one in checked})
+    _refuse_shared_slides(roster, intake.fingerprints)
 
-    job = digest(__version__, run, note, roster.signature(checked))
+    spec = find_encoder(run.features.encoder).spec if intake.of_slides else None
+    job = digest(__version__, run, spec, note, intake.signature)
     folder = OutputFolder(Path(out), "train", job, _RUN_FILES, overwrite=overwrite)
-    if not overwrite and (earlier := folder.earlier_results()):
+    if not overwrite and folder.earlier_results():
         reporter.say("This run is already finished.")
-        return earlier
+        return Results.read(folder.path)
     folder.claim()
 
-    if are_slides:
+    if intake.of_slides:
         root = Path(features or folder.path / "features")
-        stored = choose_encoder(run.features, sources, root, device, reporter)
-        store = FeatureStore.open(root, run.features.tiling, stored)
-        bags = encode_bags(roster, sources, store, device)
+        stored = choose_encoder(run.features, list(intake.sources.values()), root, device, reporter)
+        intake.encode(root, stored, device)
         reporter.say(f"To reuse these features in another run, add: --features {root}")
-    _learn(run, roster, group_cases(roster, bags), folder, note)
+    _learn(run, intake, folder, device, note)
     return Results.read(folder.path)
 
 
@@ -108,15 +110,24 @@ def _settle_task(roster: Roster, run: RunSettings) -> tuple[AnyTask, str]:
     return task, f"Predicting {task.describe(task.encode(labels))}"
 
 
-def _given_bags(roster: Roster, options: FeatureOptions) -> dict[str, Bag]:
-    bags = read_bags(roster, roster.files)
-    identity = next(iter(bags.values())).kind.identity
-    if identity and not options.admits(identity):
-        raise InputError(
-            f"These features are {identity}, which is not what the options ask for. Leave those "
-            "options out, or give the slides."
-        )
-    return bags
+def _check_inputs(intake: Intake, run: RunSettings) -> RunSettings:
+    """Check the slides or features against the methods. Features bring their own settings."""
+    methods, options = run.make_methods(), run.features
+    two_scales = any(method.needs.context for method in methods.values())
+    if intake.of_slides:
+        intake.check_slides(options.tiling, options.context_tiling if two_scales else None, options.mpp)
+        return run
+
+    intake.read_features()
+    if identity := intake.kind.identity:
+        if not options.admits(identity):
+            raise InputError(
+                f"These features are {identity}, which is not what the options ask for. Leave "
+                "those options out, or give the slides."
+            )
+        options = options.resolved_as(identity)
+    intake.require(methods, options.context_tiling if two_scales else None, in_training=True)
+    return run.model_copy(update={"features": options})
 
 
 def _refuse_shared_slides(roster: Roster, fingerprints: Mapping[str, str]) -> None:
@@ -131,31 +142,28 @@ def _refuse_shared_slides(roster: Roster, fingerprints: Mapping[str, str]) -> No
             )
 
 
-def _learn(
-    run: RunSettings, roster: Roster, cases: list[Case], folder: OutputFolder, note: str
-) -> None:
+def _learn(run: RunSettings, intake: Intake, folder: OutputFolder, device: str, note: str) -> None:
     """Cross-validate and fit each method, and publish the run."""
+    roster, cases, methods = intake.roster, intake.cases(), run.make_methods()
     task, _ = _settle_task(roster, run)
-    labels, methods = roster.labels(), run.make_methods()
+    labels = roster.labels()
     targets = task.encode([labels[case.patient] for case in cases])
     fold_of = deal(task.strata(targets), run.folds, run.seed)
-    bags = [bag for case in cases for bag in case.bags]
-    cohort_digest = digest(__version__, task, run.folds, run.seed, roster.signature(bags))
+    cohort = Training(cases, targets, task, run.seed, device=device, scratch=folder.scratch)
+    cohort_digest = digest(__version__, task, run.folds, run.seed, intake.signature)
 
     results, models = {}, {}
     for name, method in methods.items():
         with roster.reporter.bar(f"Training {name}", run.folds + 1, "fits") as bar:
-            cohort = Training(cases, targets, task, run.seed, lambda done: bar.advance(done, done))
+            cohort = replace(cohort, advance=lambda done: bar.advance(done, done))
             checkpoints = folder.scratch / digest(cohort_digest, method.name, method)
             results[name] = cross_validate(method, cohort, fold_of, checkpoints)
             models[name] = method.fit(cohort).model
 
-    kind, store = bags[0].kind, FeatureStore.at(bags[0].path.parent)
-    encoder = store.encoder if store and store.identity == kind.identity else None
-    seen = frozenset(bag.fingerprint for bag in bags)
-    resolved = {"task": task.kind, "positive": task.positive}
-    if kind.identity:
-        run = run.model_copy(update={"features": run.features.resolved_as(kind.identity)})
+    kind, encoder = intake.kind, intake.encoder
+    seen = frozenset(intake.fingerprints.values())
+    features = run.features.resolved_as(kind.identity) if kind.identity else run.features
+    run = run.model_copy(update={"task": task.kind, "positive": task.positive, "features": features})
     study = Study(
         task,
         cases,
@@ -163,14 +171,14 @@ def _learn(
         methods,
         results,
         roster.outcomes,
-        features=str(kind),
+        features=intake.description,
         fold_of=fold_of,
+        pretrained_on=encoder.pretraining_slides if encoder else frozenset(),
         unmatched_rows=roster.unmatched_rows,
         note=note,
     )
     with folder.publishing() as draft:
-        SavedModel(task, kind, methods, models, seen, encoder).save(draft / "model")
-        run.model_copy(update=resolved).write_toml(
-            draft / "settings.toml", with_features=bool(kind.identity)
-        )
+        saved = SavedModel(task, kind, methods, models, seen, encoder, intake.context_tiling)
+        saved.save(draft / "model")
+        run.write_toml(draft / "settings.toml", with_features=bool(kind.identity))
         write_report(study, draft, roster.reporter)

@@ -1,0 +1,23 @@
+"""`dsmil`: a critical tile, and attention by likeness to it."""
+
+from typing import ClassVar, Literal
+
+from pydantic import Field
+from torch import nn
+
+from coverslip.methods.bag_method import BagMethod, TransformerMethod, TwoScaleMethod
+from coverslip.methods.batches import Scales
+from coverslip.tasks.base import Task
+from coverslip.networks.dsmil import DsmilNetwork
+
+
+class Dsmil(TwoScaleMethod):
+    """At one scale, unless `scales=both`."""
+
+    name: ClassVar[str] = "dsmil"
+
+    scales: Scales = "fine"
+
+    def build(self, width: int, task: Task) -> nn.Module:
+        """An untrained network."""
+        return DsmilNetwork(width, task.width, self.hidden, self.dropout, two_scales=self.scales == "both")

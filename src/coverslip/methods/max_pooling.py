@@ -1,0 +1,34 @@
+"""`max` and `rnn`: a patient is judged by their most telling tiles."""
+
+from typing import ClassVar, Literal
+
+from pydantic import Field
+from torch import nn
+
+from coverslip.methods.bag_method import BagMethod, TransformerMethod, TwoScaleMethod
+from coverslip.methods.batches import Scales
+from coverslip.tasks.base import Task
+from coverslip.networks.max_pooling import MaxNetwork, RnnNetwork
+
+
+class MaxPooling(BagMethod):
+    """One tile decides each output."""
+
+    name: ClassVar[str] = "max"
+    heatmap: ClassVar[Literal["evidence"]] = "evidence"
+
+    def build(self, width: int, task: Task) -> nn.Module:
+        """An untrained network."""
+        return MaxNetwork(width, task.width, self.hidden, self.dropout)
+
+
+class Rnn(MaxPooling):
+    """A recurrent network reads the top tiles."""
+
+    name: ClassVar[str] = "rnn"
+
+    top_tiles: int = Field(10, ge=1)
+
+    def build(self, width: int, task: Task) -> nn.Module:
+        """An untrained network."""
+        return RnnNetwork(width, task.width, self.hidden, self.dropout, self.top_tiles)

@@ -1,0 +1,23 @@
+"""`transmil`: a transformer with Nyström attention and convolutional positions."""
+
+from typing import ClassVar, Literal
+
+from pydantic import Field
+from torch import nn
+
+from coverslip.methods.bag_method import BagMethod, TransformerMethod, TwoScaleMethod
+from coverslip.methods.batches import Scales
+from coverslip.tasks.base import Task
+from coverslip.networks.transmil import TransmilNetwork
+
+
+class Transmil(TransformerMethod):
+    """Positions come from folding the bag into a square, so no coordinates are needed."""
+
+    name: ClassVar[str] = "transmil"
+
+    landmarks: int = Field(64, ge=2)
+
+    def build(self, width: int, task: Task) -> nn.Module:
+        """An untrained network."""
+        return TransmilNetwork(width, task.width, self.hidden, self.dropout, self.heads, self.landmarks)

@@ -1,0 +1,112 @@
+"""Coarse features from an encoder that SimCLR tuned on the training patients alone."""
+
+from dataclasses import dataclass, replace
+from math import ceil
+from typing import Self
+
+import numpy as np
+
+from coverslip.encoders.network import TileNetwork, fetch_weights
+from coverslip.encoders.table import EncoderSpec
+from coverslip.encoders.torch_runtime import TorchEncoder
+from coverslip.errors import InputError
+from coverslip.features.bag import Bag
+from coverslip.features.case import Case
+from coverslip.methods.bag_method import load_weights, weights_of
+from coverslip.methods.base import Model, Prediction, State, Training, nested, part
+from coverslip.methods.simclr import SimclrSettings, tune
+from coverslip.methods.tile_bank import TileBank, TiledSlide, share_out
+from coverslip.jobs import in_threads
+from coverslip.settings import digest
+from coverslip.slides.opening import open_slide
+from coverslip.slides.source import SlideSource
+from coverslip.slides.tiling import TileGrid, read_tiles
+
+
+class ContextEncoder:
+    """Encodes a case's coarse tiles again, from its slides, and remembers the result."""
+
+    def __init__(self, network: TileNetwork, device: str) -> None:
+        self._network = network.eval()
+        self._encoder = TorchEncoder(network, device, half=False)
+        self._encoded: dict[Case, Case] = {}
+
+    @classmethod
+    def tuned_on(cls, training: Training, settings: SimclrSettings) -> "ContextEncoder":
+        """Tune the run's encoder. Methods with the same training patients share the result."""
+        signatures = [bag.signature for case in training.cases for bag in case.context]
+        key = digest(settings, training.seed, signatures)
+        if isinstance(earlier := training.shared.get(key), ContextEncoder):
+            training.advance(1)
+            return earlier
+
+        identity = training.cases[0].context[0].kind.identity
+        assert identity
+        if (spec := identity.encoder.spec).tuned:
+            raise InputError("The encoder is already pretrained. Add --set pretrain_epochs=0.")
+        slides = [
+            TiledSlide(case.patient, source, _grid(bag))
+            for case in training.cases
+            for source, bag in zip(case.sources, case.context, strict=True)
+        ]
+        slides = share_out(slides, settings.tiles, np.random.default_rng(training.seed))
+        read = in_threads(lambda slide: (slide, slide.read(spec.input_size)), slides)
+        network = TileNetwork(spec, fetch_weights(spec.weights))
+        tune(
+            network,
+            TileBank.of(list(read)),
+            settings,
+            seed=training.seed,
+            device=training.device,
+            advance=training.advance,
+            checkpoint=training.scratch / f"simclr-{key}.pt" if training.scratch else None,
+        )
+        training.shared[key] = encoder = cls(network, training.device)
+        return encoder
+
+    def encoded(self, case: Case) -> Case:
+        """The case with its coarse features replaced."""
+        if case not in self._encoded:
+            pairs = zip(case.sources, case.context, strict=True)
+            self._encoded[case] = replace(case, context=tuple(self._bag(*pair) for pair in pairs))
+        return self._encoded[case]
+
+    def _bag(self, source: SlideSource, bag: Bag) -> Bag:
+        grid, size = _grid(bag), self._network.spec.input_size
+        batches = np.array_split(grid.coords, ceil(bag.tiles / self._encoder.batch_size))
+        with open_slide(source.path) as slide:
+            parts = [self._encoder.encode(read_tiles(slide, b, grid.side, size)) for b in batches]
+        return bag.holding(np.concatenate(parts))
+
+    def state(self) -> State:
+        """The encoder's description and weights."""
+        spec = np.frombuffer(self._network.spec.model_dump_json().encode(), np.uint8)
+        return {"spec": spec, **nested("weights", weights_of(self._network))}
+
+    @classmethod
+    def restore(cls, state: State) -> Self:
+        """Undo `state`."""
+        network = TileNetwork(EncoderSpec.model_validate_json(state["spec"].tobytes()), None)
+        load_weights(network, part("weights", state))
+        return cls(network, "cpu")
+
+
+def _grid(bag: Bag) -> TileGrid:
+    assert bag.layout
+    return TileGrid(bag.layout.coords, bag.layout.side)
+
+
+@dataclass(frozen=True)
+class TunedContextModel(Model):
+    """A model that reads coarse tiles through its own encoder."""
+
+    encoder: ContextEncoder
+    model: Model
+
+    def predict(self, case: Case) -> Prediction:
+        """Encode, then score."""
+        return self.model.predict(self.encoder.encoded(case))
+
+    def state(self) -> State:
+        """The model and its encoder."""
+        return self.model.state() | nested("encoder", self.encoder.state())

@@ -1,0 +1,23 @@
+"""`vit`: a plain transformer over a patient's tiles."""
+
+from typing import ClassVar, Literal
+
+from pydantic import Field
+from torch import nn
+
+from coverslip.methods.bag_method import BagMethod, TransformerMethod, TwoScaleMethod
+from coverslip.methods.batches import Scales
+from coverslip.tasks.base import Task
+from coverslip.networks.vit import VitNetwork
+
+
+class Vit(TransformerMethod):
+    """Exact attention among tiles, whatever their places."""
+
+    name: ClassVar[str] = "vit"
+
+    layers: int = Field(2, ge=1)
+
+    def build(self, width: int, task: Task) -> nn.Module:
+        """An untrained network."""
+        return VitNetwork(width, task.width, self.hidden, self.dropout, self.heads, self.layers)

@@ -1,0 +1,76 @@
+"""The report of `pretrain`: its loss, and a map of the tiles before and after."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import simplejpeg
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+from sklearn.cluster import KMeans
+from sklearn.manifold import TSNE
+from sklearn.preprocessing import normalize
+
+from coverslip import __version__
+from coverslip.files import write_text
+from coverslip.methods.simclr import Tuning
+from coverslip.report.canvas import COLOURS, GREY, Plot, legend, plot
+from coverslip.report.page import templates
+from coverslip.slides.slide import resize
+from coverslip.units import Floats, Pixels
+
+_CLUSTERS, _EXAMPLES, _EXAMPLE_SIDE = 6, 6, 112
+
+
+@dataclass(frozen=True)
+class TileMap:
+    """Tiles placed by t-SNE of their features, and coloured by k-means."""
+
+    title: str
+    plot: Plot
+    examples: list[tuple[str, bytes]]
+    """Each cluster's colour, and a strip of its most central tiles."""
+
+    @classmethod
+    def of(cls, title: str, features: Floats, tiles: Pixels) -> Self:
+        """Map these tiles."""
+        directions = normalize(features)
+        points = TSNE(perplexity=min(30, (len(tiles) - 1) / 3), random_state=0).fit_transform(directions)
+        clusters = KMeans(min(_CLUSTERS, len(tiles) // 2), n_init=4, random_state=0).fit(directions)
+        distances = clusters.transform(directions).min(axis=1)
+        examples = []
+        for cluster in np.unique(clusters.labels_):
+            members = np.flatnonzero(clusters.labels_ == cluster)
+            central = tiles[members[np.argsort(distances[members])[:_EXAMPLES]]]
+            strip = np.hstack([resize(tile, _EXAMPLE_SIDE, _EXAMPLE_SIDE) for tile in central])
+            examples.append((COLOURS[cluster], simplejpeg.encode_jpeg(strip)))
+
+        def draw(axes: Axes) -> None:
+            axes.scatter(*points.T, s=12, c=[COLOURS[cluster] for cluster in clusters.labels_])
+            axes.set_axis_off()
+
+        caption = f"{title} SimCLR. Tiles with like features lie together; the axes mean nothing."
+        return cls(title, plot(f"map-{title.lower()}", caption, draw), examples)
+
+
+def write_pretraining_report(
+    folder: Path, tuning: Tuning, maps: Sequence[TileMap], settings: Mapping[str, object]
+) -> None:
+    """Write report.html and its figures."""
+
+    def draw(axes: Axes) -> None:
+        curve = tuning.curve
+        axes.plot(curve.steps, curve.training, ".-", color=GREY)
+        axes.plot([0, *curve.steps], [tuning.loss_before, *curve.inner], ".-", color=COLOURS[0])
+        axes.scatter(curve.chosen, tuning.loss_after, color=COLOURS[1], zorder=3)
+        axes.set(xlabel="Epoch", ylabel="Contrastive loss")
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        legend(axes, ["training tiles", "held-out tiles"], "best")
+
+    loss = plot("loss", "The dot marks the epoch that was kept.", draw)
+    for figure in (loss, *(tile_map.plot for tile_map in maps)):
+        write_text(folder / "figures" / f"{figure.name}.svg", figure.svg)
+    page = templates().get_template("pretraining.html")
+    write_text(folder / "report.html", page.render(tuning=tuning, loss=loss, maps=maps, settings=settings, version=__version__))
