@@ -32,12 +32,16 @@ def bag_of(features, name="slide", coords=None, side=SIDE):
     features = np.asarray(features, np.float32)
     coords = square_coords(len(features)) if coords is None else np.asarray(coords)
     layout = Layout(coords, side, *(int(far) + side for far in coords.max(axis=0)))
-    moments = (features.mean(axis=0, dtype=np.float64), features.var(axis=0))
-    return Bag(name, Path(name), len(features), *moments, name, layout, kept=features)
+    return Bag.of(name, Path(name), features, layout)
 
 
-def case_of(features, patient="patient", coords=None):
-    return Case(patient, (bag_of(features, patient, coords),))
+def case_of(features, patient="patient", coords=None, coarse=None):
+    """One slide at two scales. Unless given, a coarse tile is the mean of its children."""
+    bag = bag_of(features, patient, coords)
+    cells, family = np.unique(bag.layout.coords[:, ::-1] // (4 * SIDE), axis=0, return_inverse=True)
+    if coarse is None:
+        coarse = [bag.features()[family == parent].mean(axis=0) for parent in range(len(cells))]
+    return Case(patient, (bag,), (bag_of(coarse, patient, 4 * SIDE * cells[:, ::-1], 4 * SIDE),))
 
 
 def planted_features(rng, label, tiles, signal=3.0, share=0.4):

@@ -61,6 +61,17 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_labels(tmp_path):
     assert labels.rows[0].number == 4
 
 
+def test_a_cell_merged_over_a_patients_slides_holds_for_each(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["slide", "patient", "grade"], ["a", "p", "x"], ["b"], ["c", "q", "y"]):
+        book.active.append(row)
+    book.active.merge_cells("B2:B3")
+    book.active.merge_cells("C2:C3")
+    book.save(tmp_path / "t.xlsx")
+    expected = [("a", "p", "x"), ("b", "p", "x"), ("c", "q", "y")]
+    assert triples(read(tmp_path, None, "t.xlsx")) == expected
+
+
 def test_two_likely_sheets_need_a_choice(tmp_path):
     header = ["slide", "patient", "grade"]
     save_workbook(tmp_path / "t.xlsx", old=[header, ["a", "p", "x"]], new=[header, ["a", "p", "y"]])

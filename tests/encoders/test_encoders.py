@@ -7,16 +7,17 @@ from safetensors.torch import load_file as load_tensors
 
 from coverslip.encoders import precision, stored
 from coverslip.encoders.devices import choose_device
+from coverslip.encoders.lookup import find_encoder
 from coverslip.encoders.network import TileNetwork, fetch_weights
 from coverslip.encoders.precision import choose_precision, cosines
 from coverslip.encoders.stored import StoredEncoder
-from coverslip.encoders.table import ENCODERS
 from coverslip.encoders.torch_runtime import TorchEncoder
 from coverslip.errors import InputError
 from coverslip.progress import Reporter
 from coverslip.slides.drawing import varied_tiles
 
-SPEC = ENCODERS["resnet50"]
+RESNET = find_encoder("resnet50")
+SPEC = RESNET.spec
 QUIET = Reporter(quiet=True)
 
 
@@ -40,18 +41,20 @@ def expected(tiles):
 @pytest.mark.parametrize("x86", [True, False], ids=["openvino", "torch"])
 def test_float32_is_resnet50_to_layer_3(tiles, expected, x86, monkeypatch):
     monkeypatch.setattr(stored, "is_x86", lambda: x86)
-    features = StoredEncoder.prepare(SPEC, "float32", QUIET).start("cpu").encode(tiles)
+    features = StoredEncoder.prepare(RESNET, "float32", QUIET).start("cpu").encode(tiles)
     np.testing.assert_allclose(features, expected, atol=1e-4)
 
 
 def test_half_precision_is_close(tiles, expected):
-    features = TorchEncoder(TileNetwork(SPEC), "cpu", half=True).encode(tiles[:1])
+    features = TorchEncoder(
+        TileNetwork(SPEC, fetch_weights(SPEC.weights)), "cpu", half=True
+    ).encode(tiles[:1])
     assert features.dtype == np.float32
     assert cosines(features, expected[:1]) > 0.9999
 
 
 def test_int8_is_close_but_not_the_same(tiles, expected):
-    features = StoredEncoder.prepare(SPEC, "int8", QUIET).start("cpu").encode(tiles)
+    features = StoredEncoder.prepare(RESNET, "int8", QUIET).start("cpu").encode(tiles)
     assert 0.995 < cosines(features, expected).mean() < 0.9999
 
 
@@ -61,20 +64,20 @@ def test_int8_is_close_but_not_the_same(tiles, expected):
 )
 def test_auto_takes_the_fastest_precision(tiles, monkeypatch, device, x86, chosen):
     monkeypatch.setattr(precision, "is_x86", lambda: x86)
-    encoder = choose_precision(SPEC, "auto", device, lambda: [tiles], QUIET)
+    encoder = choose_precision(RESNET, "auto", device, lambda: [tiles], QUIET)
     assert encoder.identity.precision == chosen
 
 
 def test_auto_leaves_int8_where_it_strays(monkeypatch):
     monkeypatch.setattr(precision, "is_x86", lambda: True)
     unlike_tissue = 255 * np.random.default_rng(0).integers(0, 2, (2, 224, 224, 3), np.uint8)
-    encoder = choose_precision(SPEC, "auto", "cpu", lambda: [unlike_tissue], QUIET)
+    encoder = choose_precision(RESNET, "auto", "cpu", lambda: [unlike_tissue], QUIET)
     assert encoder.identity.precision == "float32"
 
 
 def test_an_encoder_that_computes_other_numbers_here_is_refused(tmp_path):
-    copy = StoredEncoder.prepare(SPEC, "int8", QUIET).copy_to(tmp_path / "encoder")
-    exact = StoredEncoder.prepare(SPEC, "float32", QUIET)
+    copy = StoredEncoder.prepare(RESNET, "int8", QUIET).copy_to(tmp_path / "encoder")
+    exact = StoredEncoder.prepare(RESNET, "float32", QUIET)
     save_file(load_file(exact.folder / "probe.safetensors"), copy.folder / "probe.safetensors")
     with pytest.raises(InputError, match="off the features stored with it"):
         copy.start("cpu")

@@ -14,7 +14,15 @@ from coverslip.validation.crossval import cross_validate, score_fold
 from coverslip.validation.scoring import score_case
 from coverslip.workflows.saved_model import SavedModel
 
-SMALL = {"hidden": 16, "members": 1, "epochs": 12, "learning_rate": 0.01, "tiles_per_slide": 16}
+SMALL = {
+    "hidden": 16,
+    "heads": 2,
+    "landmarks": 8,
+    "members": 1,
+    "epochs": 12,
+    "learning_rate": 0.01,
+    "tiles_per_slide": 16,
+}
 BRIEF = {"epochs": 2}
 
 
@@ -101,8 +109,9 @@ def test_the_order_of_a_files_rows_does_not_matter(fitted):
     order = np.random.default_rng(0).permutation(case.tiles)
     shuffled = case_of(case.features()[order], coords=case.bags[0].layout.coords[order])
     before, after = (score_case(method, model, cohort.task, c) for c in (case, shuffled))
-    np.testing.assert_allclose(after.output, before.output, atol=1e-5)
-    np.testing.assert_allclose(after.tile_scores, before.tile_scores[order], atol=1e-4)
+    assert np.array_equal(after.output, before.output)
+    assert np.array_equal(after.tile_scores, before.tile_scores)
+    assert np.array_equal(order[shuffled.bags[0].rows], np.arange(case.tiles))
 
 
 def test_bags_of_one_tile_are_learnt_from_and_scored(name):

@@ -10,9 +10,11 @@ from sklearn.metrics import roc_auc_score
 from coverslip.features.case import Case
 from coverslip.methods.abmil import Abmil
 from coverslip.methods.auto import Auto
-from coverslip.methods.batches import TileSampler
+from coverslip.methods.base import Needs
+from coverslip.methods.batches import Batcher
 from coverslip.methods.linear import Linear, ridge_path
 from coverslip.methods.loop import Lesson, Schedule, train_network
+from coverslip.methods.sampling import TileSampler
 from coverslip.validation.crossval import score_fold
 
 
@@ -84,10 +86,12 @@ def test_a_few_decisive_tiles_are_found_though_training_samples_the_bag(kind):
 
 def test_the_sampler_keeps_what_drew_attention_and_renews_the_rest():
     case = case_of(planted_features(np.random.default_rng(0), 0, 5000))
-    sampler = TileSampler(64, np.random.default_rng(0))
+    sampler = TileSampler(
+        64, Batcher.fit([case], Needs(), two_scales=False), np.random.default_rng(0)
+    )
     first = sampler.draw(case)
     sampler.remember(case, first, np.arange(64.0))
-    second = sampler.draw(case)
+    first, second = first.fine, sampler.draw(case).fine
     assert set(first[-8:]) <= set(second)
     assert len(set(second)) == 64
     assert len(set(first) & set(second)) < 16
@@ -101,7 +105,18 @@ def test_training_stops_with_patience_and_returns_to_the_best_epoch():
         weights.append(judged.weight.item())
         return next(inner_losses)
 
-    lesson = Lesson(1, lambda: [network.weight.sum()], inner_loss)
+    lesson = Lesson(1, lambda _: [network.weight.sum()], inner_loss)
     curve = train_network(network, lesson, Schedule(patience=2), lambda _: None)
     assert (curve.inner, curve.chosen) == ([5, 3, 4, 4], 2)
     assert network.weight.item() == weights[1] != weights[3]
+
+
+def test_a_two_scale_sample_holds_whole_blocks_and_every_tiles_parent():
+    case = case_of(planted_features(np.random.default_rng(0), 0, 96 * 96))
+    batcher = Batcher.fit([case], Needs(context=True, coordinates=True), two_scales=True)
+    sample = TileSampler(256, batcher, np.random.default_rng(0)).draw(case)
+    bags = batcher.batch([case], [sample])
+    fine, of_parents = bags.fine.places[0], bags.of_parents(bags.coarse.places)[0]
+    assert torch.equal(fine[:, 1:] // 4, of_parents[:, 1:])
+    assert (len(fine), len((fine // 8).unique(dim=0))) == (256, 4)
+    assert bags.coarse.mask.sum() < case.coarse.tiles

@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from coverslip.errors import InputError
@@ -25,6 +27,9 @@ def test_two_files_with_one_name_are_refused(tmp_path):
         find_slides([tmp_path])
 
 
-def test_a_dicom_series_is_one_slide(real_data):
-    folder = real_data / "slides/formats/dicom_CMU-1-Small-Region"
-    assert list(find_slides([folder])) == [folder.name]
+def test_a_dicom_series_is_one_slide(real_data, tmp_path):
+    for level in ("a", "b"):
+        shutil.copy(
+            real_data / "slides/formats/dicom_highdicom/sm_image.dcm", tmp_path / f"{level}.dcm"
+        )
+    assert list(find_slides([tmp_path])) == [tmp_path.name]

@@ -42,7 +42,8 @@ def test_every_reader_gives_the_picture_that_was_drawn(drawn, reader, side):
         shifted = mean_error(
             slide.read(Box(312 + side // 100, 208, side, side), 100, 100), expected
         )
-    assert exact < 5
+    # The pyramid's second level went through JPEG on its own.
+    assert exact < 8
     assert exact < shifted * 0.8
 
 

@@ -80,7 +80,10 @@ def embed(
     labels: Annotated[Path | None, option("Encode only the slides in this table.")] = None,
     mpp: shared.Mpp = None,
     encoder: shared.Encoder = None,
-    magnification: Annotated[list[float] | None, option("Of the tiles. Repeat it for several, as 20 and 5. Default: 20.", SLIDES)] = None,
+    magnification: Annotated[
+        list[float] | None,
+        option("Of the tiles. Repeat it for several, as 20 and 5. Default: 20.", SLIDES),
+    ] = None,
     tile_size: shared.TileSize = None,
     min_tissue: shared.MinTissue = None,
     precision: shared.Precision = None,
@@ -94,7 +97,8 @@ def embed(
     """Cut slides into tiles, and encode each tile as features."""
     arguments = dict(locals())
     with plain_errors():
-        embedding = coverslip.embed(**arguments | {"magnification": magnification or ()})
+        arguments.update(magnification=magnification or ())
+        embedding = coverslip.embed(**arguments)
     for folder in embedding.folders:
         typer.echo(f"Features: {folder}")
     exit_if_slides_failed(embedding)
@@ -110,7 +114,12 @@ def train(
     target: Annotated[str | None, option("The column to predict.")] = None,
     mpp: shared.Mpp = None,
     method: Annotated[
-        list[str] | None, option("auto (default), linear, abmil, mcbat, context-fusion, max, rnn, clam, dsmil, " "transmil or vit. Repeat it to compare.", LEARNING)
+        list[str] | None,
+        option(
+            "auto (default), linear, abmil, mcbat, context-fusion, max, rnn, clam, dsmil, "
+            "transmil or vit. Repeat it to compare.",
+            LEARNING,
+        ),
     ] = None,
     settings: Annotated[
         list[str] | None,
@@ -122,7 +131,8 @@ def train(
         ),
     ] = None,
     recipe: Annotated[
-        str | None, option("mcbat, context-fusion, or a file such as a run's settings.toml.", LEARNING)
+        str | None,
+        option("mcbat, context-fusion, or a file such as a run's settings.toml.", LEARNING),
     ] = None,
     task: Annotated[
         str | None, option("binary or multiclass. Default: inferred.", LEARNING)
@@ -137,7 +147,9 @@ def train(
     features: shared.Features = None,
     encoder: shared.Encoder = None,
     magnification: shared.Magnification = None,
-    context_magnification: Annotated[float | None, option("The coarser scale of two-scale methods. Default: a quarter.", SLIDES)] = None,
+    context_magnification: Annotated[
+        float | None, option("The coarser scale of two-scale methods. Default: a quarter.", SLIDES)
+    ] = None,
     tile_size: shared.TileSize = None,
     min_tissue: shared.MinTissue = None,
     precision: shared.Precision = None,
@@ -203,12 +215,21 @@ def predict(
 def pretrain(
     slides: shared.Slides,
     out: Annotated[Path, option("The folder for the encoder, to be given to --encoder.")],
-    labels: Annotated[Path | None, option("Use only the slides in this table. No label is read.")] = None,
+    labels: Annotated[
+        Path | None, option("Use only the slides in this table. No label is read.")
+    ] = None,
     mpp: shared.Mpp = None,
-    backbone: Annotated[str, option("An encoder or a timm model. Default: efficientnetv2-s.", LEARNING)] = "efficientnetv2-s",
+    backbone: Annotated[
+        str, option("An encoder or a timm model. Default: efficientnetv2-s.", LEARNING)
+    ] = "efficientnetv2-s",
     settings: Annotated[
         list[str] | None,
-        option("Such as epochs=20, tiles=4096 or view_size=128.", LEARNING, "--set", metavar="KEY=VALUE"),
+        option(
+            "Such as epochs=20, tiles=4096 or view_size=128.",
+            LEARNING,
+            "--set",
+            metavar="KEY=VALUE",
+        ),
     ] = None,
     seed: Annotated[int, option("The same seed repeats a run. Default: 0.", LEARNING)] = 0,
     magnification: shared.Magnification = None,

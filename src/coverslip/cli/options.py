@@ -22,7 +22,10 @@ Mpp = Annotated[
     float | None, option("Microns per pixel of slides that state none. 20x is 0.5, 40x is 0.25.")
 ]
 
-Encoder = Annotated[str | None, option("resnet50 (default), efficientnetv2-s, timm:NAME, or a folder from pretrain.", SLIDES)]
+Encoder = Annotated[
+    str | None,
+    option("resnet50 (default), efficientnetv2-s, timm:NAME, or a folder from pretrain.", SLIDES),
+]
 Magnification = Annotated[
     float | None, option("Of the tiles. 20 means 0.5 microns per pixel. Default: 20.", SLIDES)
 ]

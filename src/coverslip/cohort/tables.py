@@ -140,10 +140,7 @@ def _workbook_rows(path: Path, keys: set[str], sheet: str | None) -> list[Row]:
             if not names:
                 known = listing(book.sheet_names)
                 raise InputError(f"{path} has no sheet '{sheet}'. Its sheets are: {known}.")
-            sheets = {
-                name: list(_filled(book.get_sheet_by_name(name).to_python(skip_empty_area=False)))
-                for name in names
-            }
+            sheets = {name: list(_filled(_sheet_cells(book, name, path))) for name in names}
     except python_calamine.CalamineError as error:
         raise InputError(f"{path} cannot be read as a workbook ({error}).") from error
     known_names = {name: _header_score(rows, keys)[0] for name, rows in sheets.items() if rows}
@@ -151,3 +148,16 @@ def _workbook_rows(path: Path, keys: set[str], sheet: str | None) -> list[Row]:
     if len(best) > 1:
         raise InputError(f"{path} has several likely sheets. Give --sheet one of: {listing(best)}.")
     return sheets[best[0]] if best else []
+
+
+def _sheet_cells(
+    book: python_calamine.CalamineWorkbook, name: str, path: Path
+) -> Iterable[Sequence[object]]:
+    """A cell that is merged down several rows, as a patient's over their slides, is in each."""
+    merges_known = path.suffix.lower() != ".ods"
+    sheet = book.get_sheet_by_name(name, load_merged_cells=merges_known)
+    cells = sheet.to_python(skip_empty_area=False)
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges if merges_known else ():
+        for row in cells[top + 1 : bottom + 1]:
+            row[column : column + 1] = cells[top][column : column + 1]
+    return cells

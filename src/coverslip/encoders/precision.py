@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 
 from coverslip.encoders.devices import is_x86
+from coverslip.encoders.lookup import EncoderOrigin
 from coverslip.encoders.stored import StoredEncoder
 from coverslip.encoders.table import Precision
-from coverslip.encoders.lookup import EncoderOrigin
 from coverslip.jobs import in_threads
 from coverslip.progress import Reporter
 from coverslip.units import Floats, Pixels

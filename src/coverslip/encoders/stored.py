@@ -1,7 +1,8 @@
 """An encoder at one precision, kept in a folder so that it gives the same numbers later.
 
-The folder holds `encoder.json`, a few drawn tiles with their features, and any int8 graph or weights
-from `pretrain`. It lives in the cache, and is copied beside the features and the models that are made with it.
+The folder holds `encoder.json`, a few drawn tiles with their features, and any int8 graph or
+weights from `pretrain`. It lives in the cache, and is copied beside the features and the models
+that are made with it.
 """
 
 import os
@@ -16,7 +17,13 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
 from coverslip.encoders.devices import is_x86
-from coverslip.encoders.lookup import PRETRAINING, TUNED_WEIGHTS, EncoderOrigin, Pretraining, tuned_weights
+from coverslip.encoders.lookup import (
+    PRETRAINING,
+    TUNED_WEIGHTS,
+    EncoderOrigin,
+    Pretraining,
+    tuned_weights,
+)
 from coverslip.encoders.table import Encoder, EncoderSpec, Precision
 from coverslip.errors import InputError
 from coverslip.files import atomic, checksum
@@ -134,7 +141,9 @@ def _runtime(folder: Path, spec: EncoderSpec, precision: Precision, device: str)
     if precision == "int8" or (device == "cpu" and is_x86()):
         from coverslip.encoders.openvino_runtime import OpenVinoEncoder
 
-        return OpenVinoEncoder(folder / _GRAPH if precision == "int8" else _float_graph(folder, spec))
+        return OpenVinoEncoder(
+            folder / _GRAPH if precision == "int8" else _float_graph(folder, spec)
+        )
 
     from coverslip.encoders.network import TileNetwork
     from coverslip.encoders.torch_runtime import TorchEncoder

@@ -2,7 +2,6 @@
 
 from typing import Literal, Protocol, TypeAlias
 
-from coverslip.errors import InputError
 from coverslip.settings import Record
 from coverslip.units import Floats, Pixels, TilePixels
 

@@ -59,7 +59,12 @@ class Bag:
 
     @classmethod
     def of(
-        cls, name: str, path: Path, features: Floats, layout: Layout | None, provenance: Provenance | None = None
+        cls,
+        name: str,
+        path: Path,
+        features: Floats,
+        layout: Layout | None,
+        provenance: Provenance | None = None,
     ) -> Self:
         """The bag of a file's contents, held in memory."""
         rows = np.lexsort(layout.coords.T if layout else (features[:, 0], features.sum(axis=1)))

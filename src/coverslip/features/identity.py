@@ -48,4 +48,7 @@ class Provenance(Record):
 
     def of_same_slide(self, other: "Provenance | None") -> bool:
         """Whether both came from one slide, read at one resolution."""
-        return other is not None and (self.slide_fingerprint, self.mpp) == (other.slide_fingerprint, other.mpp)
+        return other is not None and (self.slide_fingerprint, self.mpp) == (
+            other.slide_fingerprint,
+            other.mpp,
+        )

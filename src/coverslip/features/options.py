@@ -6,10 +6,11 @@ from typing import Literal
 
 from pydantic import Field
 
+from coverslip.encoders.lookup import find_encoder
 from coverslip.encoders.precision import choose_precision
 from coverslip.encoders.stored import StoredEncoder
 from coverslip.encoders.table import Precision
-from coverslip.encoders.lookup import find_encoder
+from coverslip.errors import InputError
 from coverslip.features.extraction import sample_tiles
 from coverslip.features.identity import FeatureIdentity
 from coverslip.features.store import FeatureStore
@@ -17,7 +18,6 @@ from coverslip.progress import Reporter
 from coverslip.slides.opening import COARSEST_MPP, FINEST_MPP
 from coverslip.slides.source import SlideSource
 from coverslip.slides.tiling import TileOptions, Tiling
-from coverslip.errors import InputError
 
 
 class FeatureOptions(TileOptions):

@@ -12,7 +12,18 @@ from pydantic import Field, model_validator
 from torch import Tensor, nn
 
 from coverslip.features.case import Case
-from coverslip.methods.base import Fit, LearningCurve, Method, Model, Needs, Prediction, State, Training, nested, part
+from coverslip.methods.base import (
+    Fit,
+    LearningCurve,
+    Method,
+    Model,
+    Needs,
+    Prediction,
+    State,
+    Training,
+    nested,
+    part,
+)
 from coverslip.methods.batches import Batcher, Scales
 from coverslip.methods.loop import Lesson, Schedule, seeded, train_network
 from coverslip.methods.sampling import TileSampler
@@ -36,7 +47,7 @@ class BagModel(Model):
     coarse_only: bool
 
     def predict(self, case: Case) -> Prediction:
-        """Score the whole bag. Where only coarse tiles are read, children get their parent's score."""
+        """Score the bag. If only coarse tiles are read, children get their parent's score."""
         bags = self.batcher.batch([case.coarse if self.coarse_only else case])
         with torch.no_grad():
             # Without its loss, an output lets go of the network's inner tensors.
@@ -130,7 +141,12 @@ class BagMethod(Method, Schedule):
         return BagModel(batcher, networks, self.reads == "coarse")
 
     def _train(
-        self, network: nn.Module, training: Training, held: Mask, batcher: Batcher, rng: np.random.Generator
+        self,
+        network: nn.Module,
+        training: Training,
+        held: Mask,
+        batcher: Batcher,
+        rng: np.random.Generator,
     ) -> LearningCurve:
         taught, inner = np.flatnonzero(~held), training.only(held)
         loss = training.task.loss(training.targets, balanced=self.balanced)
@@ -138,7 +154,10 @@ class BagMethod(Method, Schedule):
         sampler = TileSampler(self.tiles_per_slide, batcher, rng)
 
         def batch_loss(indices: np.ndarray) -> Tensor:
-            cases, targets = [training.cases[i] for i in indices], torch.tensor(training.targets[indices])
+            cases, targets = (
+                [training.cases[i] for i in indices],
+                torch.tensor(training.targets[indices]),
+            )
             samples = [sampler.draw(case) for case in cases]
             output: BagOutput = network(batcher.batch(cases, samples, self.jitter))
             for seen in zip(cases, samples, output.attention.detach().numpy(), strict=True):

@@ -57,7 +57,7 @@ class Batcher:
     ) -> Bags:
         """The sampled tiles of each case, or all of them.
 
-        `jitter` shifts each bag as a whole, so that a patient cannot be learnt by their overall look.
+        `jitter` shifts each bag as a whole, so that no patient is learnt by their overall look.
         """
         samples = samples or [Sample()] * len(cases)
         fine = self._tiles(cases, [sample.fine for sample in samples], self.fine, jitter)

@@ -5,11 +5,10 @@ from typing import ClassVar, Literal
 from pydantic import Field
 from torch import nn
 
-from coverslip.methods.bag_method import BagMethod, TransformerMethod, TwoScaleMethod
-from coverslip.methods.batches import Scales
-from coverslip.tasks.base import Task
+from coverslip.methods.bag_method import BagMethod
 from coverslip.networks.clam import ClamNetwork
 from coverslip.networks.instances import InstanceLoss
+from coverslip.tasks.base import Task
 
 
 class Clam(BagMethod):
@@ -27,6 +26,8 @@ class Clam(BagMethod):
         """An untrained network."""
         instances = None
         if task.class_count:
-            instances = InstanceLoss(self.hidden, task.class_count, self.top_tiles, margin=1, exclusive=self.exclusive)
+            instances = InstanceLoss(
+                self.hidden, task.class_count, self.top_tiles, margin=1, exclusive=self.exclusive
+            )
         branches = task.width if self.branches == "multiple" else 1
         return ClamNetwork(width, task.width, self.hidden, self.dropout, branches, instances)

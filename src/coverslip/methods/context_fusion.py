@@ -1,18 +1,23 @@
 """`context-fusion`: fused scales, a transformer for context and convolutions for detail."""
 
+from dataclasses import replace
 from typing import ClassVar, Literal
 
 from pydantic import Field
 from torch import nn
 
-from coverslip.methods.bag_method import BagMethod, TransformerMethod, TwoScaleMethod
-from coverslip.methods.batches import Scales
-from coverslip.tasks.base import Task
-from dataclasses import replace
+from coverslip.methods.bag_method import TransformerMethod, TwoScaleMethod
 from coverslip.methods.base import Fit, Model, Needs, State, Training, part
 from coverslip.methods.simclr import SimclrSettings
 from coverslip.methods.tuned_context import ContextEncoder, TunedContextModel
-from coverslip.networks.context_fusion import ContextBranch, ContextFusionNetwork, Fusion, LocalBranch, Position
+from coverslip.networks.context_fusion import (
+    ContextBranch,
+    ContextFusionNetwork,
+    Fusion,
+    LocalBranch,
+    Position,
+)
+from coverslip.tasks.base import Task
 
 
 class ContextFusion(TransformerMethod, TwoScaleMethod):
@@ -39,7 +44,9 @@ class ContextFusion(TransformerMethod, TwoScaleMethod):
         branches: list[nn.Module] = []
         if self.branches != "local":
             shape = {"heads": self.heads, "layers": self.layers}
-            branches.append(ContextBranch(width, self.hidden, self.position, dropout=self.dropout, **shape))
+            branches.append(
+                ContextBranch(width, self.hidden, self.position, dropout=self.dropout, **shape)
+            )
         if self.branches != "context":
             fusion = self.fusion if self.scales == "both" else "none"
             branches.append(LocalBranch(width, self.hidden, fusion, dropout=self.dropout))

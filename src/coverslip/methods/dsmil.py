@@ -1,14 +1,13 @@
 """`dsmil`: a critical tile, and attention by likeness to it."""
 
-from typing import ClassVar, Literal
+from typing import ClassVar
 
-from pydantic import Field
 from torch import nn
 
-from coverslip.methods.bag_method import BagMethod, TransformerMethod, TwoScaleMethod
+from coverslip.methods.bag_method import TwoScaleMethod
 from coverslip.methods.batches import Scales
-from coverslip.tasks.base import Task
 from coverslip.networks.dsmil import DsmilNetwork
+from coverslip.tasks.base import Task
 
 
 class Dsmil(TwoScaleMethod):
@@ -20,4 +19,6 @@ class Dsmil(TwoScaleMethod):
 
     def build(self, width: int, task: Task) -> nn.Module:
         """An untrained network."""
-        return DsmilNetwork(width, task.width, self.hidden, self.dropout, two_scales=self.scales == "both")
+        return DsmilNetwork(
+            width, task.width, self.hidden, self.dropout, two_scales=self.scales == "both"
+        )

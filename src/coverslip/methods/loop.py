@@ -90,7 +90,9 @@ def train_network(
 
     A `checkpoint` is written after each epoch, and training goes on from one that is there.
     """
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=schedule.weight_decay, fused=True)
+    optimiser = torch.optim.AdamW(
+        network.parameters(), weight_decay=schedule.weight_decay, fused=True
+    )
     averaged = _running_mean(network, schedule.averaging_epochs * lesson.steps)
     parts: dict[str, Any] = {"network": network, "averaged": averaged, "optimiser": optimiser}
     history = _History()

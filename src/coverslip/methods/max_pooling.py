@@ -5,10 +5,9 @@ from typing import ClassVar, Literal
 from pydantic import Field
 from torch import nn
 
-from coverslip.methods.bag_method import BagMethod, TransformerMethod, TwoScaleMethod
-from coverslip.methods.batches import Scales
-from coverslip.tasks.base import Task
+from coverslip.methods.bag_method import BagMethod
 from coverslip.networks.max_pooling import MaxNetwork, RnnNetwork
+from coverslip.tasks.base import Task
 
 
 class MaxPooling(BagMethod):

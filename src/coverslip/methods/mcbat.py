@@ -1,15 +1,14 @@
 """`mcbat`: two scales that meet through bottleneck tokens, with an instance loss."""
 
-from typing import ClassVar, Literal
+from typing import ClassVar
 
 from pydantic import Field
 from torch import nn
 
-from coverslip.methods.bag_method import BagMethod, TransformerMethod, TwoScaleMethod
-from coverslip.methods.batches import Scales
-from coverslip.tasks.base import Task
+from coverslip.methods.bag_method import TransformerMethod, TwoScaleMethod
 from coverslip.networks.instances import InstanceLoss
 from coverslip.networks.mcbat import BottleneckTransformer, McbatNetwork
+from coverslip.tasks.base import Task
 
 
 class Mcbat(TransformerMethod, TwoScaleMethod):
@@ -44,7 +43,9 @@ class Mcbat(TransformerMethod, TwoScaleMethod):
         )
         instances = None
         if task.class_count:
-            instances = InstanceLoss(self.hidden, task.class_count, self.top_tiles, margin=0, exclusive=False)
+            instances = InstanceLoss(
+                self.hidden, task.class_count, self.top_tiles, margin=0, exclusive=False
+            )
         return McbatNetwork(
             width,
             task.width,

@@ -6,10 +6,10 @@ from coverslip.errors import InputError
 from coverslip.methods.abmil import Abmil
 from coverslip.methods.auto import Auto
 from coverslip.methods.base import Method
-from coverslip.methods.linear import Linear
 from coverslip.methods.clam import Clam
 from coverslip.methods.context_fusion import ContextFusion
 from coverslip.methods.dsmil import Dsmil
+from coverslip.methods.linear import Linear
 from coverslip.methods.max_pooling import MaxPooling, Rnn
 from coverslip.methods.mcbat import Mcbat
 from coverslip.methods.transmil import Transmil

@@ -65,7 +65,9 @@ def tune(
     """Train `encoder` in place. Each epoch has its own seed, so resuming changes nothing."""
     held = _held_out(bank.patients, np.random.default_rng([seed, _SPLIT]))
     if settings.view_size not in {None, encoder.spec.input_size} and encoder.has_fixed_size:
-        raise InputError(f"{encoder.spec.name} takes only its own size of tile. Leave out view_size.")
+        raise InputError(
+            f"{encoder.spec.name} takes only its own size of tile. Leave out view_size."
+        )
     view = RandomView(settings.view_size or encoder.spec.input_size)
     with seeded(seed, _HEAD):
         network = with_projection_head(encoder, encoder.spec.width).to(device)
@@ -82,14 +84,16 @@ def tune(
                 yield contrastive_loss(first, second, settings.temperature)
 
     def steps(chosen: Mask) -> int:
-        return ceil(chosen.sum() / settings.batch_size)
+        return ceil(int(chosen.sum()) / settings.batch_size)
 
     @torch.no_grad()
     def held_out_loss(judged: nn.Module) -> float:
         return float(np.mean([loss.item() for loss in losses(judged, held, _HELD_OUT_VIEWS)]))
 
     before = held_out_loss(network.eval())
-    lesson = Lesson(steps(~held), lambda epoch: losses(network, ~held, _EPOCH_VIEWS, epoch), held_out_loss)
+    lesson = Lesson(
+        steps(~held), lambda epoch: losses(network, ~held, _EPOCH_VIEWS, epoch), held_out_loss
+    )
     return Tuning(before, train_network(network, lesson, settings, advance, checkpoint))
 
 

@@ -26,12 +26,17 @@ class TiledSlide:
     def read(self, size: TilePixels) -> list[bytes]:
         """The tiles as JPEG, at about a sixth of their size."""
         with open_slide(self.source.path) as slide:
-            tiles = (read_tiles(slide, corner, self.grid.side, size) for corner in self.grid.coords[:, None])
+            tiles = (
+                read_tiles(slide, corner, self.grid.side, size)
+                for corner in self.grid.coords[:, None]
+            )
             return [simplejpeg.encode_jpeg(tile[0], _QUALITY) for tile in tiles]
 
 
-def share_out(slides: Sequence[TiledSlide], count: int, rng: np.random.Generator) -> list[TiledSlide]:
-    """Keep `count` tiles, taken from the slides in turns so that no large one crowds out the rest."""
+def share_out(
+    slides: Sequence[TiledSlide], count: int, rng: np.random.Generator
+) -> list[TiledSlide]:
+    """Keep `count` tiles, taken from the slides in turns so that no large one crowds others out."""
     sizes = [len(slide.grid.coords) for slide in slides]
     turns = np.concatenate([rng.permutation(tiles) + rng.random() for tiles in sizes])
     chosen = np.split(np.argsort(np.argsort(turns)) < count, np.cumsum(sizes)[:-1])

@@ -1,14 +1,13 @@
 """`transmil`: a transformer with Nyström attention and convolutional positions."""
 
-from typing import ClassVar, Literal
+from typing import ClassVar
 
 from pydantic import Field
 from torch import nn
 
-from coverslip.methods.bag_method import BagMethod, TransformerMethod, TwoScaleMethod
-from coverslip.methods.batches import Scales
-from coverslip.tasks.base import Task
+from coverslip.methods.bag_method import TransformerMethod
 from coverslip.networks.transmil import TransmilNetwork
+from coverslip.tasks.base import Task
 
 
 class Transmil(TransformerMethod):
@@ -20,4 +19,6 @@ class Transmil(TransformerMethod):
 
     def build(self, width: int, task: Task) -> nn.Module:
         """An untrained network."""
-        return TransmilNetwork(width, task.width, self.hidden, self.dropout, self.heads, self.landmarks)
+        return TransmilNetwork(
+            width, task.width, self.hidden, self.dropout, self.heads, self.landmarks
+        )

@@ -12,11 +12,11 @@ from coverslip.encoders.torch_runtime import TorchEncoder
 from coverslip.errors import InputError
 from coverslip.features.bag import Bag
 from coverslip.features.case import Case
+from coverslip.jobs import in_threads
 from coverslip.methods.bag_method import load_weights, weights_of
 from coverslip.methods.base import Model, Prediction, State, Training, nested, part
 from coverslip.methods.simclr import SimclrSettings, tune
 from coverslip.methods.tile_bank import TileBank, TiledSlide, share_out
-from coverslip.jobs import in_threads
 from coverslip.settings import digest
 from coverslip.slides.opening import open_slide
 from coverslip.slides.source import SlideSource

@@ -1,14 +1,13 @@
 """`vit`: a plain transformer over a patient's tiles."""
 
-from typing import ClassVar, Literal
+from typing import ClassVar
 
 from pydantic import Field
 from torch import nn
 
-from coverslip.methods.bag_method import BagMethod, TransformerMethod, TwoScaleMethod
-from coverslip.methods.batches import Scales
-from coverslip.tasks.base import Task
+from coverslip.methods.bag_method import TransformerMethod
 from coverslip.networks.vit import VitNetwork
+from coverslip.tasks.base import Task
 
 
 class Vit(TransformerMethod):

@@ -3,7 +3,14 @@
 from torch import Tensor, nn
 
 from coverslip.networks.abmil import GatedAttention
-from coverslip.networks.bags import BagOutput, Bags, Supervision, masked_softmax, of_top_output, projection
+from coverslip.networks.bags import (
+    BagOutput,
+    Bags,
+    Supervision,
+    masked_softmax,
+    of_top_output,
+    projection,
+)
 from coverslip.networks.instances import InstanceLoss
 
 _BAG_SHARE = 0.7
@@ -13,7 +20,13 @@ class ClamNetwork(nn.Module):
     """Attention with one branch or a branch for each output, and an instance loss."""
 
     def __init__(
-        self, width: int, outputs: int, hidden: int, dropout: float, branches: int, instances: InstanceLoss | None
+        self,
+        width: int,
+        outputs: int,
+        hidden: int,
+        dropout: float,
+        branches: int,
+        instances: InstanceLoss | None,
     ) -> None:
         super().__init__()
         self.project = projection(width, hidden, dropout)

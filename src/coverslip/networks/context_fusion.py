@@ -7,7 +7,12 @@ from torch import Tensor, nn
 
 from coverslip.networks.abmil import GatedAttention
 from coverslip.networks.bags import BagOutput, Bags, masked_softmax, projection
-from coverslip.networks.grid import ConditionalPositions, FixedPositions, GridConvolution, neighbours
+from coverslip.networks.grid import (
+    ConditionalPositions,
+    FixedPositions,
+    GridConvolution,
+    neighbours,
+)
 from coverslip.networks.transformer import TileTransformer
 
 Fusion: TypeAlias = Literal["similarity", "add", "concatenate", "none"]
@@ -52,13 +57,22 @@ class ContextBranch(nn.Module):
     """A transformer over the coarse tiles, with their positions encoded."""
 
     def __init__(
-        self, width: int, hidden: int, position: Position, *, heads: int, layers: int, dropout: float
+        self,
+        width: int,
+        hidden: int,
+        position: Position,
+        *,
+        heads: int,
+        layers: int,
+        dropout: float,
     ) -> None:
         super().__init__()
         self.project = projection(width, hidden, dropout)
         self.position: nn.Module = nn.Identity()
         if position != "none":
-            self.position = FixedPositions() if position == "fixed" else ConditionalPositions(hidden)
+            self.position = (
+                FixedPositions() if position == "fixed" else ConditionalPositions(hidden)
+            )
         self.transformer = TileTransformer(hidden, heads, layers, dropout)
 
     def forward(self, bags: Bags) -> tuple[Tensor, Tensor]:
@@ -100,4 +114,6 @@ class ContextFusionNetwork(nn.Module):
     def forward(self, bags: Bags) -> BagOutput:
         """A tile's attention is the mean of the branches'."""
         summaries, attentions = zip(*(branch(bags) for branch in self.branches), strict=True)
-        return BagOutput(self.classify(torch.cat(summaries, dim=1)), torch.stack(attentions).mean(0))
+        return BagOutput(
+            self.classify(torch.cat(summaries, dim=1)), torch.stack(attentions).mean(0)
+        )

@@ -10,7 +10,7 @@ _STAIN_DEVIATION, _HUE_DEVIATION = 0.25, 0.06
 
 
 def contrastive_loss(first: Tensor, second: Tensor, temperature: float) -> Tensor:
-    """Each view must pick out its twin among all other views, by cosine. Both are (tiles, width)."""
+    """Each view must find its twin among all other views, by cosine. Both are (tiles, width)."""
     views = nn.functional.normalize(torch.cat([first, second]), dim=1)
     itself = torch.eye(len(views), dtype=torch.bool, device=views.device)
     logits = (views @ views.T / temperature).masked_fill(itself, -torch.inf)
@@ -19,13 +19,13 @@ def contrastive_loss(first: Tensor, second: Tensor, temperature: float) -> Tenso
 
 
 def with_projection_head(encoder: nn.Module, width: int, projected: int = 128) -> nn.Module:
-    """The loss acts on the head's output, so the features under it keep more than the loss needs."""
+    """The loss acts on the head's output, so the features under it keep more than it needs."""
     head = [nn.Linear(width, width), nn.BatchNorm1d(width), nn.ReLU(), nn.Linear(width, projected)]
     return nn.Sequential(encoder, *head)
 
 
 def restained(image: Tensor) -> Tensor:
-    """As another laboratory might stain an image (3, height, width) of 0 to 1. White stays white."""
+    """As another lab might stain an image (3, height, width) of 0 to 1. Glass stays white."""
     strengths = (_STAIN_DEVIATION * torch.randn(3, 1)).exp()
     dyes = strengths * (_DYES + _HUE_DEVIATION * torch.randn(3, 3))
     absorbed = -image.clamp(min=1 / 255).log()

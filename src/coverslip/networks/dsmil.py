@@ -3,7 +3,16 @@
 import torch
 from torch import Tensor, nn
 
-from coverslip.networks.bags import BagOutput, Bags, Supervision, hide_padding, masked_softmax, of_top_output, projection, rows_of
+from coverslip.networks.bags import (
+    BagOutput,
+    Bags,
+    Supervision,
+    hide_padding,
+    masked_softmax,
+    of_top_output,
+    projection,
+    rows_of,
+)
 
 
 class DsmilNetwork(nn.Module):
@@ -27,7 +36,9 @@ class DsmilNetwork(nn.Module):
             parents = bags.of_parents(bags.coarse.features)
             tiles = tiles.holding(torch.cat([tiles.features, parents], dim=-1))
         tiles = tiles.through(self.project)
-        of_critical, critical = hide_padding(self.classify_tile(tiles.features), tiles.mask).max(dim=1)
+        of_critical, critical = hide_padding(self.classify_tile(tiles.features), tiles.mask).max(
+            dim=1
+        )
         queries = tiles.through(self.query).features
         likeness = queries @ rows_of(queries, critical).mT / queries.shape[-1] ** 0.5
         attention = masked_softmax(likeness, tiles.mask)

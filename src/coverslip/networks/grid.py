@@ -56,7 +56,7 @@ class ConditionalPositions(nn.Module):
 
 
 class FixedPositions(nn.Module):
-    """Adds sines of each tile's place in the sequence, which says little of its place on a slide."""
+    """Adds sines of each tile's place in the sequence, which says little of where it lies."""
 
     def forward(self, tiles: Tiles) -> Tiles:
         """Tiles that know their number."""

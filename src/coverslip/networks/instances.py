@@ -26,7 +26,9 @@ class InstanceLoss(nn.Module):
         usable = torch.arange(count) < (tiles.mask.sum(dim=1, keepdim=True) // 2)
         own = nn.functional.one_hot(classes, self.classify.out_features).bool()[:, None]
         top, bottom = (self._logits(tiles, side * scores.detach(), count) for side in (1, -1))
-        losses = nn.functional.softplus(self.margin + torch.stack([torch.where(own, -top, top), bottom]))
+        losses = nn.functional.softplus(
+            self.margin + torch.stack([torch.where(own, -top, top), bottom])
+        )
         counted = torch.stack([own | self.exclusive, own]) & usable[..., None]
         of_bags = (losses * counted).sum(dim=(0, 2, 3)) / counted.sum(dim=(0, 2, 3)).clamp(min=1)
         return of_bags.mean()

@@ -3,7 +3,16 @@
 import torch
 from torch import Tensor, nn
 
-from coverslip.networks.bags import BagOutput, Bags, Supervision, Tiles, hide_padding, masked_softmax, projection, rows_of
+from coverslip.networks.bags import (
+    BagOutput,
+    Bags,
+    Supervision,
+    Tiles,
+    hide_padding,
+    masked_softmax,
+    projection,
+    rows_of,
+)
 
 
 class MaxNetwork(nn.Module):

@@ -94,7 +94,9 @@ class McbatNetwork(nn.Module):
             # Ranking passes no gradient, so the scorer learns by classifying its weighted mean.
             pooled = (attention.mT @ scored.features)[:, 0]
             if self.balance is None:
-                frozen = nn.functional.linear(pooled, *(p.detach() for p in self.classify.parameters()))
+                frozen = nn.functional.linear(
+                    pooled, *(p.detach() for p in self.classify.parameters())
+                )
                 return supervision.loss(logits) + supervision.loss(frozen)
             of_tiles = supervision.loss(self.classify(pooled))
             if self.instances:

@@ -16,7 +16,10 @@ class PerformerAttention(nn.Module):
 
     def __init__(self, head_width: int, features: int) -> None:
         super().__init__()
-        blocks = [nn.init.orthogonal_(torch.empty(head_width, head_width)) for _ in range(ceil(features / head_width))]
+        blocks = [
+            nn.init.orthogonal_(torch.empty(head_width, head_width))
+            for _ in range(ceil(features / head_width))
+        ]
         lengths = torch.randn(features, head_width).norm(dim=1, keepdim=True)
         self.register_buffer("directions", torch.cat(blocks)[:features] * lengths)
 
@@ -26,7 +29,8 @@ class PerformerAttention(nn.Module):
         scale = queries.shape[-1] ** -0.25
         # A query's own factor exp(-|q|²/2) cancels between the weights and their sum.
         logits = (queries @ (scale * self.directions.T)).add_(log_totals)
-        return logits.softmax(dim=-1) @ pooled
+        mixed: Tensor = logits.softmax(dim=-1) @ pooled
+        return mixed
 
     def _pool(self, keys: Tensor, values: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """Each direction's weighted mean of the values, and the log of its total weight.

@@ -48,7 +48,10 @@ class _Layer(nn.Module):
         """The queries of `asking`, and the keys and values of `tokens`."""
         normed = self.norm(tokens.packed())
         queries = self.query(normed if asking is tokens else self.norm(asking.packed()))
-        parts = [asking.padded(queries), *(tokens.padded(f(normed)) for f in (self.key, self.value))]
+        parts = [
+            asking.padded(queries),
+            *(tokens.padded(f(normed)) for f in (self.key, self.value)),
+        ]
         return [part.view(*part.shape[:2], self.heads, -1).transpose(1, 2) for part in parts]
 
     def updated(self, asking: Tiles, mixed: Tensor) -> Tiles:

@@ -4,19 +4,11 @@ import io
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import cycle, product
 
 import matplotlib as mpl
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, MaxNLocator
-from sklearn.metrics import precision_recall_curve, roc_curve
-
-from coverslip.methods.base import LearningCurve
-from coverslip.report.study import Study
-from coverslip.units import Floats, Integers, Mask
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -68,5 +60,3 @@ def legend(axes: Axes, labels: Sequence[str], corner: str) -> None:
         axes.legend(lines, labels, loc="upper center", bbox_to_anchor=(0.45, -0.17), ncols=2)
     else:
         axes.legend(lines, labels, loc=corner)  # type: ignore[call-overload]
-
-

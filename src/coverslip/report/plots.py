@@ -1,16 +1,10 @@
 """The plots of a study's report."""
 
-import io
-import warnings
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import cycle, product
 
-import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator
 from sklearn.metrics import precision_recall_curve, roc_curve
 
@@ -18,6 +12,7 @@ from coverslip.methods.base import LearningCurve
 from coverslip.report.canvas import COLOURS, GREY, Plot, legend, line_styles, plot
 from coverslip.report.study import Study
 from coverslip.units import Floats, Integers, Mask
+
 
 def performance_plots(study: Study) -> Iterator[Plot]:
     """ROC and precision-recall curves with methods overlaid, and each one's confusion matrix."""

@@ -37,7 +37,9 @@ class TileMap:
     def of(cls, title: str, features: Floats, tiles: Pixels) -> Self:
         """Map these tiles."""
         directions = normalize(features)
-        points = TSNE(perplexity=min(30, (len(tiles) - 1) / 3), random_state=0).fit_transform(directions)
+        points = TSNE(perplexity=min(30, (len(tiles) - 1) / 3), random_state=0).fit_transform(
+            directions
+        )
         clusters = KMeans(min(_CLUSTERS, len(tiles) // 2), n_init=4, random_state=0).fit(directions)
         distances = clusters.transform(directions).min(axis=1)
         examples = []
@@ -48,7 +50,12 @@ class TileMap:
             examples.append((COLOURS[cluster], simplejpeg.encode_jpeg(strip)))
 
         def draw(axes: Axes) -> None:
-            axes.scatter(*points.T, s=12, c=[COLOURS[cluster] for cluster in clusters.labels_])
+            axes.scatter(
+                points[:, 0],
+                points[:, 1],
+                s=12,
+                c=[COLOURS[cluster] for cluster in clusters.labels_],
+            )
             axes.set_axis_off()
 
         caption = f"{title} SimCLR. Tiles with like features lie together; the axes mean nothing."
@@ -73,4 +80,7 @@ def write_pretraining_report(
     for figure in (loss, *(tile_map.plot for tile_map in maps)):
         write_text(folder / "figures" / f"{figure.name}.svg", figure.svg)
     page = templates().get_template("pretraining.html")
-    write_text(folder / "report.html", page.render(tuning=tuning, loss=loss, maps=maps, settings=settings, version=__version__))
+    write_text(
+        folder / "report.html",
+        page.render(tuning=tuning, loss=loss, maps=maps, settings=settings, version=__version__),
+    )

@@ -10,7 +10,7 @@ from coverslip.files import fingerprint, read_csv, write_csv
 from coverslip.settings import Record, digest
 from coverslip.slides.opening import open_slide, resolution
 from coverslip.slides.slide import Slide
-from coverslip.slides.tiling import TileGrid, Tiling, tile_grid
+from coverslip.slides.tiling import TileGrid, Tiling
 from coverslip.slides.tissue import TissueMap, map_tissue
 from coverslip.units import MicronsPerPixel, SlidePixels
 

@@ -42,7 +42,9 @@ class Tiling(TileOptions):
         ratio = self.magnification / magnification
         if ratio < 2 or not isclose(ratio, round(ratio)):
             return None
-        return self.model_copy(update={"magnification": magnification, "parents_of": self.magnification})
+        return self.model_copy(
+            update={"magnification": magnification, "parents_of": self.magnification}
+        )
 
     @property
     def children(self) -> Self:

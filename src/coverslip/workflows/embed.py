@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from coverslip.cohort.labels import TableOptions, read_labels
+from coverslip.cohort.labels import TableOptions
 from coverslip.encoders.devices import choose_device
-from coverslip.features.identity import FeatureIdentity
 from coverslip.features.options import FeatureOptions, choose_encoder
-from coverslip.features.store import FeatureStore
 from coverslip.progress import Reporter
 from coverslip.slides.source import write_outcomes
 from coverslip.units import AnyPath
@@ -56,9 +54,10 @@ def embed(
     """
     arguments = dict(locals())
     asked = magnification if isinstance(magnification, Sequence) else [magnification]
+    finest_first: Sequence[float | None] = sorted(set(asked), reverse=True)
     options, *coarser = [
         FeatureOptions.from_arguments(arguments | {"magnification": each})
-        for each in sorted(set(asked), reverse=True) or [None]
+        for each in finest_first or [None]
     ]
     finest = options.tiling
     tilings = [finest, *(finest.over(other.magnification) or other.tiling for other in coarser)]

@@ -19,7 +19,7 @@ def encode_slides(
     encoder: StoredEncoder,
     device: str,
 ) -> list[FeatureStore]:
-    """Fill a store for each tiling. A slide's outcome is that of the first, unless it fails later."""
+    """Fill a store for each tiling. A slide's outcome is the first's, unless it fails later."""
     stores = [FeatureStore.open(root, tiling, encoder) for tiling in tilings]
     for store in stores:
         remaining = set(roster.remaining)

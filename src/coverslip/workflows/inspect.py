@@ -11,8 +11,8 @@ import numpy as np
 
 from coverslip.cohort.labels import TableOptions, read_labels
 from coverslip.encoders.devices import choose_device
-from coverslip.encoders.table import Encoder
 from coverslip.encoders.lookup import find_encoder
+from coverslip.encoders.table import Encoder
 from coverslip.errors import InputError, listing
 from coverslip.explain.tissue_picture import tissue_picture
 from coverslip.features.options import FeatureOptions, choose_encoder
@@ -105,7 +105,9 @@ def inspect(
     return Inspection(roster.outcomes, facts, expected, folder.path if folder else None)
 
 
-def _survey(source: SlideSource, tiling: Tiling, size: TilePixels, folder: Path | None) -> SlideFacts:
+def _survey(
+    source: SlideSource, tiling: Tiling, size: TilePixels, folder: Path | None
+) -> SlideFacts:
     with open_slide(source.path) as slide:
         started = time.thread_time()
         tissue, grid = source.survey(slide, tiling)

@@ -1,7 +1,7 @@
 """From a command's inputs, slides or feature files, to the cases that methods take."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self, TypeVar
@@ -10,7 +10,6 @@ from coverslip.encoders.stored import StoredEncoder
 from coverslip.errors import InputError, SlideError, listing
 from coverslip.features.bag import Bag, BagReader
 from coverslip.features.case import Case
-from coverslip.features.extraction import extract
 from coverslip.features.identity import FeatureIdentity, FeatureKind
 from coverslip.features.store import FeatureStore
 from coverslip.methods.base import Method
@@ -40,7 +39,9 @@ class Intake:
     _reader: BagReader = field(default_factory=BagReader)
 
     @classmethod
-    def find(cls, inputs: Inputs, wanted: Callable[[FeatureIdentity], bool], reporter: Reporter) -> Self:
+    def find(
+        cls, inputs: Inputs, wanted: Callable[[FeatureIdentity], bool], reporter: Reporter
+    ) -> Self:
         """The slides under these paths, or else the feature files of the `wanted` identity."""
         paths = as_paths(inputs)
         slides, files = find_slides(paths), find_files(paths, FEATURE_SUFFIXES)
@@ -104,21 +105,31 @@ class Intake:
                 "same way, so they do not mix. Embed all slides into one folder."
             )
 
-    def require(self, methods: Mapping[str, Method], context: Tiling | None, *, in_training: bool) -> None:
-        """Make sure that given features have all that the methods need, and read any second scale."""
+    def require(
+        self, methods: Mapping[str, Method], context: Tiling | None, *, in_training: bool
+    ) -> None:
+        """Make sure that given features have what the methods need, and read any second scale."""
         for name, method in methods.items():
             lack, ways_out = "", ["Give the slides"]
             if method.needs.coordinates and not all(bag.layout for bag in self._bags.values()):
                 lack, setting = "each tile's coordinates", "choose another --method"
-            elif method.needs.context and not (context and self._context_store(context, self._first)):
-                lack, setting = "a second, coarser scale", f"use one scale with --set {name}.scales=fine"
+            elif method.needs.context and not (
+                context and self._context_store(context, self._first)
+            ):
+                lack, setting = (
+                    "a second, coarser scale",
+                    f"use one scale with --set {name}.scales=fine",
+                )
                 if context and self.kind.identity:
-                    ways_out.append(f"embed with --magnification {context.parents_of:g} --magnification {context.magnification:g}")
+                    both = (context.parents_of, context.magnification)
+                    ways_out.append("embed with" + "".join(f" --magnification {m:g}" for m in both))
             elif method.needs.pixels:
                 lack, setting = "the slides' pixels", f"add --set {name}.pretrain_epochs=0"
             if lack:
                 ways_out += [setting] if in_training else []
-                raise InputError(f"{name} needs {lack}, which these features lack. {', or '.join(ways_out)}.")
+                raise InputError(
+                    f"{name} needs {lack}, which these features lack. {', or '.join(ways_out)}."
+                )
         if context:
             self._read_context(context)
 
@@ -133,7 +144,9 @@ class Intake:
                 coarse = self._reader.read(name, store.path(name))
                 if coarse.provenance and coarse.provenance.of_same_slide(fine.provenance):
                     return coarse
-            raise SlideError(f"It has no matching features at {tiling.magnification:g}x. Embed it again.")
+            raise SlideError(
+                f"It has no matching features at {tiling.magnification:g}x. Embed it again."
+            )
 
         self._context = self.roster.try_each("Reading coarse features", read)
 
@@ -173,7 +186,10 @@ class Intake:
     def signature(self) -> str:
         """A digest of the remaining slides' contents, patients and labels."""
         known: Mapping[str, Bag | SlideSource] = self._bags or self.sources
-        slides = [(name, known[name].signature, self.roster.patient(name)) for name in self.roster.remaining]
+        slides = [
+            (name, known[name].signature, self.roster.patient(name))
+            for name in self.roster.remaining
+        ]
         return digest(slides, self.roster.labels(), self.context_tiling)
 
     def cases(self) -> list[Case]:
@@ -186,6 +202,11 @@ class Intake:
             return tuple(parts[name] for name in slides[patient]) if parts else ()
 
         return [
-            Case(patient, of(patient, self._bags), of(patient, self._context), of(patient, self.sources))
+            Case(
+                patient,
+                of(patient, self._bags),
+                of(patient, self._context),
+                of(patient, self.sources),
+            )
             for patient in sorted(slides, key=str.casefold)
         ]

@@ -8,8 +8,8 @@ from pathlib import Path
 from coverslip.errors import InputError
 from coverslip.files import OUTPUT_MARKER
 from coverslip.settings import Record
-from coverslip.workflows.results import SlideResults
 from coverslip.slides.source import read_outcomes
+from coverslip.workflows.results import SlideResults
 
 
 class _Contents(Record):

@@ -6,10 +6,7 @@ from coverslip import __version__
 from coverslip.cohort.labels import TableOptions, read_labels
 from coverslip.encoders.devices import choose_device
 from coverslip.errors import InputError
-from coverslip.features.bag import Bag
-from coverslip.features.case import Case
 from coverslip.features.options import FeatureOptions
-from coverslip.features.store import FeatureStore
 from coverslip.progress import Reporter
 from coverslip.report.page import REPORT_FILES, write_report
 from coverslip.report.study import Study
@@ -129,7 +126,7 @@ def _score(saved: SavedModel, intake: Intake, note: str) -> Study:
         results,
         roster.outcomes,
         features=intake.description,
- pretrained_on=saved.encoder.pretraining_slides if saved.encoder else frozenset(),
+        pretrained_on=saved.encoder.pretraining_slides if saved.encoder else frozenset(),
         seen=seen,
         unmatched_rows=roster.unmatched_rows,
         note=note,

@@ -54,7 +54,9 @@ class PretrainedEncoder(SlideResults):
     def read(cls, folder: Path) -> Self:
         """The results in a folder."""
         record = Pretraining.read(folder / PRETRAINING)
-        return cls(read_outcomes(folder / "slides.csv"), folder, record.loss_before, record.loss_after)
+        return cls(
+            read_outcomes(folder / "slides.csv"), folder, record.loss_before, record.loss_after
+        )
 
 
 def pretrain(
@@ -83,7 +85,10 @@ def pretrain(
     `--set`, as `{"epochs": 5}`. Other arguments are the command's options.
     """
     arguments = dict(locals())
-    options, simclr = FeatureOptions.from_arguments(arguments), SimclrSettings.from_user(settings or {}, "SimCLR")
+    options, simclr = (
+        FeatureOptions.from_arguments(arguments),
+        SimclrSettings.from_user(settings or {}, "SimCLR"),
+    )
     if seed < 0:
         raise InputError("--seed cannot be negative.")
     spec = ENCODERS.get(backbone.lower()) or timm_spec(backbone.removeprefix("timm:"))
@@ -114,10 +119,15 @@ def pretrain(
             simclr,
             seed=seed,
             device=device,
-            advance=lambda done: bar.advance(done * simclr.epochs, done * simclr.epochs * len(bank.jpegs)),
+            advance=lambda done: bar.advance(
+                done * simclr.epochs, done * simclr.epochs * len(bank.jpegs)
+            ),
             checkpoint=folder.scratch / f"{job}.pt",
         )
-    maps = [TileMap.of("Before", before, mapped), TileMap.of("After", _features(network.eval(), mapped, device, reporter), mapped)]
+    maps = [
+        TileMap.of("Before", before, mapped),
+        TileMap.of("After", _features(network.eval(), mapped, device, reporter), mapped),
+    ]
 
     with folder.publishing() as draft:
         network.save(draft / TUNED_WEIGHTS)
@@ -129,8 +139,14 @@ def pretrain(
             loss_after=tuning.loss_after,
         ).write(draft / PRETRAINING)
         write_outcomes(draft / "slides.csv", roster.outcomes)
-        facts = {"Backbone": spec.weights, "Slides": len(roster.remaining), "Tiles": len(bank.jpegs)}
-        write_pretraining_report(draft, tuning, maps, facts | dict(options.tiling) | dict(simclr) | {"seed": seed})
+        facts = {
+            "Backbone": spec.weights,
+            "Slides": len(roster.remaining),
+            "Tiles": len(bank.jpegs),
+        }
+        write_pretraining_report(
+            draft, tuning, maps, facts | dict(options.tiling) | dict(simclr) | {"seed": seed}
+        )
     return PretrainedEncoder.read(folder.path)
 
 
@@ -139,7 +155,9 @@ def _tile(roster: Roster, sources: list[SlideSource], tiling: Tiling) -> dict[st
 
     def survey(name: str) -> TiledSlide:
         with open_slide(by_name[name].path) as slide:
-            return TiledSlide(roster.patient(name), by_name[name], by_name[name].survey(slide, tiling)[1])
+            return TiledSlide(
+                roster.patient(name), by_name[name], by_name[name].survey(slide, tiling)[1]
+            )
 
     tiled = roster.try_each("Finding tissue", survey)
     roster.record(slide.source.outcome(len(slide.grid.coords)) for slide in tiled.values())
@@ -147,9 +165,16 @@ def _tile(roster: Roster, sources: list[SlideSource], tiling: Tiling) -> dict[st
 
 
 def _sample(
-    roster: Roster, tiled: Mapping[str, TiledSlide], count: int, size: TilePixels, rng: np.random.Generator
+    roster: Roster,
+    tiled: Mapping[str, TiledSlide],
+    count: int,
+    size: TilePixels,
+    rng: np.random.Generator,
 ) -> TileBank:
-    chosen = {slide.source.name: slide for slide in share_out([tiled[name] for name in roster.remaining], count, rng)}
+    chosen = {
+        slide.source.name: slide
+        for slide in share_out([tiled[name] for name in roster.remaining], count, rng)
+    }
     read = roster.try_each("Reading tiles", lambda name: chosen[name].read(size))
     return TileBank.of([(chosen[name], jpegs) for name, jpegs in read.items()])
 

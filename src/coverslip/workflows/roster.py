@@ -10,10 +10,8 @@ from typing import Self, TypeAlias, TypeVar
 from coverslip.cohort.labels import LabelRow, Labels, TableOptions, read_labels, tcga_patient
 from coverslip.cohort.matching import match
 from coverslip.errors import InputError, counted, listing
-from coverslip.features.bag import Bag
 from coverslip.jobs import in_threads
 from coverslip.progress import Reporter
-from coverslip.settings import digest
 from coverslip.slides.discovery import find_slides
 from coverslip.slides.source import UNREADABLE, Outcome, SlideSource, Status, check_slide, failure
 from coverslip.slides.tiling import Tiling

@@ -1,27 +1,25 @@
 """A run's settings: from a recipe, from options on top of it, and back out as settings.toml."""
 
 import re
-import tomllib
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import tomli_w
 from pydantic import Field
 
 from coverslip import __version__
 from coverslip.cohort.labels import TableOptions
-from coverslip.encoders.table import find_encoder
 from coverslip.errors import InputError
 from coverslip.features.options import FeatureOptions
 from coverslip.files import write_text
 from coverslip.methods.base import Method
 from coverslip.methods.registry import describe_method, find_method, make_method
 from coverslip.settings import Record
-from coverslip.workflows.recipes import read_recipe
 from coverslip.tasks.inference import TaskKind
 from coverslip.units import AnyPath
+from coverslip.workflows.recipes import read_recipe
 
 _LIBRARIES = ("numpy", "openslide-bin", "opencv-python-headless", "openvino", "timm", "torch")
 

@@ -1,7 +1,7 @@
 """model/: JSON, safetensors and the encoder. It holds no patient id, slide name or path."""
 
-from collections.abc import Mapping
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Self

@@ -7,23 +7,19 @@ from pathlib import Path
 from coverslip import __version__
 from coverslip.cohort.labels import read_labels
 from coverslip.encoders.devices import choose_device
+from coverslip.encoders.lookup import find_encoder
 from coverslip.errors import InputError
-from coverslip.features.bag import Bag
-from coverslip.features.case import Case
-from coverslip.features.options import FeatureOptions, choose_encoder
-from coverslip.features.store import FeatureStore
+from coverslip.features.options import choose_encoder
 from coverslip.methods.base import Training
 from coverslip.progress import Reporter
 from coverslip.report.page import REPORT_FILES, write_report
 from coverslip.report.study import Study
 from coverslip.settings import digest
-from coverslip.slides.source import SlideSource
 from coverslip.tasks.folds import deal
 from coverslip.tasks.inference import AnyTask, infer_task
 from coverslip.units import AnyPath
 from coverslip.validation.crossval import cross_validate, require_enough_patients
 from coverslip.workflows.intake import Intake
-from coverslip.encoders.lookup import find_encoder
 from coverslip.workflows.output_folder import OutputFolder
 from coverslip.workflows.results import Results
 from coverslip.workflows.roster import Inputs, Roster
@@ -115,7 +111,9 @@ def _check_inputs(intake: Intake, run: RunSettings) -> RunSettings:
     methods, options = run.make_methods(), run.features
     two_scales = any(method.needs.context for method in methods.values())
     if intake.of_slides:
-        intake.check_slides(options.tiling, options.context_tiling if two_scales else None, options.mpp)
+        intake.check_slides(
+            options.tiling, options.context_tiling if two_scales else None, options.mpp
+        )
         return run
 
     intake.read_features()
@@ -163,7 +161,9 @@ def _learn(run: RunSettings, intake: Intake, folder: OutputFolder, device: str, 
     kind, encoder = intake.kind, intake.encoder
     seen = frozenset(intake.fingerprints.values())
     features = run.features.resolved_as(kind.identity) if kind.identity else run.features
-    run = run.model_copy(update={"task": task.kind, "positive": task.positive, "features": features})
+    run = run.model_copy(
+        update={"task": task.kind, "positive": task.positive, "features": features}
+    )
     study = Study(
         task,
         cases,

@@ -15,7 +15,9 @@ def read_recipe(name_or_path: AnyPath) -> dict[str, Any]:
     """A recipe's values. Each method also gets those in `[all_methods]` that it has a use for."""
     path = SHIPPED.get(str(name_or_path).lower(), Path(name_or_path))
     if not path.is_file():
-        raise InputError(f"There is no recipe '{path}'. Name a file, or one of: {', '.join(SHIPPED)}.")
+        raise InputError(
+            f"There is no recipe '{path}'. Name a file, or one of: {', '.join(SHIPPED)}."
+        )
     try:
         values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except ValueError as error:

@@ -1,0 +1,93 @@
+import numpy as np
+import pytest
+from safetensors.numpy import load_file
+
+import coverslip
+from coverslip.methods import loop, tuned_context
+
+BACKBONE = "resnet18.a1_in1k"
+BRIEF = {"epochs": 3, "tiles": 48, "view_size": 64, "batch_size": 16}
+
+
+def pretrain(cohort, out):
+    return coverslip.pretrain(
+        cohort / "slides", out=out, backbone=BACKBONE, settings=BRIEF, device="cpu"
+    )
+
+
+@pytest.fixture(scope="module")
+def pretrained(slide_cohort, tmp_path_factory):
+    return pretrain(slide_cohort, tmp_path_factory.mktemp("encoder"))
+
+
+def test_the_held_out_loss_falls_and_the_report_maps_the_tiles(pretrained):
+    assert pretrained.loss_after < pretrained.loss_before
+    figures = {path.stem for path in (pretrained.folder / "figures").iterdir()}
+    assert figures == {"loss", "map-before", "map-after"}
+    assert f"{pretrained.loss_after:.3f}" in pretrained.report.read_text(encoding="utf-8")
+
+
+def test_an_interrupted_run_ends_with_the_same_weights(
+    pretrained, slide_cohort, tmp_path, monkeypatch
+):
+    epochs, real_add = [], loop._History.add
+
+    def add(*arguments):
+        epochs.append(1)
+        if len(epochs) == 3:
+            raise KeyboardInterrupt
+        real_add(*arguments)
+
+    monkeypatch.setattr(loop._History, "add", add)
+    with pytest.raises(KeyboardInterrupt):
+        pretrain(slide_cohort, tmp_path)
+    resumed = pretrain(slide_cohort, tmp_path)
+    ours, unbroken = (load_file(r.folder / "weights.safetensors") for r in (resumed, pretrained))
+    assert len(epochs) == 3 + 1
+    assert all(np.array_equal(values, unbroken[name]) for name, values in ours.items())
+
+
+def test_it_serves_as_an_int8_encoder_and_the_report_says_whom_it_saw(
+    pretrained, slide_cohort, tmp_path
+):
+    slides, table = slide_cohort / "slides", slide_cohort / "labels.csv"
+    options = {"target": "grade", "method": "linear", "precision": "int8", "folds": 3}
+    run = coverslip.train(
+        slides, table, out=tmp_path / "run", encoder=str(pretrained.folder), **options
+    )
+    assert run.metrics.methods["linear"]["auc"].value > 0.9
+    assert "pretrained, without labels, on slides of 12 patients" in " ".join(
+        run.metrics.verdict.cautions
+    )
+    scored = coverslip.predict(run.folder / "model", slides / "scan001.tif", out=tmp_path / "new")
+    assert list(scored.predictions.prediction) == ["high"]
+
+
+def test_simclr_inside_a_fold_sees_only_its_training_patients(slide_cohort, tmp_path, monkeypatch):
+    shown, real = [], tuned_context.share_out
+
+    def recording(slides, *rest):
+        shown.append({slide.patient for slide in slides})
+        return real(slides, *rest)
+
+    monkeypatch.setattr(tuned_context, "share_out", recording)
+    (tmp_path / "recipe.toml").write_text(
+        """
+        [all_methods]
+        pretrain_epochs = 1
+        epochs = 2
+        [methods.context-fusion]
+        [methods.local]
+        method = "context-fusion"
+        branches = "local"
+        """
+    )
+    slides, table = slide_cohort / "slides", slide_cohort / "labels.csv"
+    options = {"encoder": f"timm:{BACKBONE}", "precision": "float32", "target": "grade", "folds": 2}
+    run = coverslip.train(
+        slides, table, out=tmp_path / "run", recipe=tmp_path / "recipe.toml", **options
+    )
+    training = [set(run.predictions.query(f"fold != {fold}").patient) for fold in (1, 2, 0)]
+    assert shown == training
+    scored = coverslip.predict(run.folder, slides / "scan001.tif", out=tmp_path / "new")
+    assert list(scored.predictions.method) == ["context-fusion", "local"]
