@@ -1,13 +1,11 @@
-"""The time and peak memory of a whole command."""
+"""The time and peak memory of a whole command, on Linux."""
 
+import os
 import subprocess
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from tempfile import TemporaryFile
 from typing import NamedTuple
-
-import psutil
 
 
 class Cost(NamedTuple):
@@ -18,17 +16,13 @@ class Cost(NamedTuple):
 
 
 def measure(command: Sequence[object]) -> Cost:
-    """Run a command. Memory is the peak resident size of its largest process, sampled."""
+    """Run a command. Memory is the peak resident size of its largest process."""
     with TemporaryFile() as log:
-        started, peak = time.perf_counter(), 0
-        process = psutil.Popen(list(map(str, command)), stdout=log, stderr=subprocess.STDOUT)
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                family = [process, *process.children(recursive=True)]
-                peak = max(peak, *(member.memory_info().rss for member in family))
-            time.sleep(0.05)
+        started = time.perf_counter()
+        process = subprocess.Popen(list(map(str, command)), stdout=log, stderr=subprocess.STDOUT)
+        _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started
-        if process.returncode:
+        if status:
             log.seek(0)
             raise SystemExit(log.read().decode(errors="replace"))
-    return Cost(seconds, peak / 1e9)
+    return Cost(seconds, usage.ru_maxrss * 1024 / 1e9)

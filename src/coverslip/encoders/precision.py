@@ -40,9 +40,8 @@ def choose_precision(
     batches = sample()
     if not batches:
         return quantised
-    encoded = in_threads(
-        lambda stored: stored.start(device).encode(np.concatenate(batches)), [quantised, exact]
-    )
+    tiles = np.concatenate(batches)
+    encoded = in_threads(lambda start: start(device).encode(tiles), [quantised.start, exact.load])
     agreement = cosines(*encoded).mean()
     if agreement >= MIN_AGREEMENT:
         reporter.say(f"Using int8, which matches float32 on these slides (cosine {agreement:.3f}).")

@@ -42,6 +42,8 @@ _PREPARATION = 1
 _PROBE_TILES, _PROBE_SEED = 3, 1
 # Relative error. Another CPU's rounding stays well below it, and int8 against float is well above.
 _PROBE_TOLERANCE = 0.025
+# The trial of int8, and each magnification, use copies of one graph. It is compiled once.
+_last_int8: dict[tuple[str, ...], Encoder] = {}
 
 
 class EncoderIdentity(Record):
@@ -96,7 +98,19 @@ class StoredEncoder:
 
     def start(self, device: str) -> Encoder:
         """Load the encoder, and check that this machine computes what the first one did."""
-        encoder = _runtime(self.folder, self.identity.spec, self.identity.precision, device)
+        if self.identity.precision != "int8":
+            return self._checked(self.load(device))
+        content = tuple(checksum(self.folder / name) for name in (_GRAPH, _GRAPH_WEIGHTS, _PROBE))
+        if (encoder := _last_int8.get(content)) is None:
+            _last_int8.clear()
+            encoder = _last_int8[content] = self._checked(self.load(device))
+        return encoder
+
+    def load(self, device: str) -> Encoder:
+        """Load the encoder unchecked, for features that will not be kept."""
+        return _runtime(self.folder, self.identity.spec, self.identity.precision, device)
+
+    def _checked(self, encoder: Encoder) -> Encoder:
         try:
             probe = load_file(self.folder / _PROBE)
         except SafetensorError as error:

@@ -18,7 +18,7 @@ from coverslip.slides.source import UNREADABLE, Outcome, SlideSource, failure
 from coverslip.slides.tiling import TileGrid, Tiling, read_tiles
 from coverslip.units import Floats, Integers, Pixels, TilePixels
 
-_SAMPLED_SLIDES, _SAMPLED_TILES = 4, 8
+_SAMPLED_SLIDES, _TILES_OF_EACH = 8, 2
 
 
 @dataclass(eq=False)
@@ -122,7 +122,7 @@ def sample_tiles(sources: Sequence[SlideSource], tiling: Tiling, size: TilePixel
     def sample(source: SlideSource) -> Pixels | None:
         with suppress(*UNREADABLE), open_slide(source.path) as slide:
             _, grid = source.survey(slide, tiling)
-            parts = np.array_split(grid.coords, _SAMPLED_TILES // len(chosen))
+            parts = np.array_split(grid.coords, _TILES_OF_EACH)
             if middles := [part[len(part) // 2] for part in parts if len(part)]:
                 return read_tiles(slide, np.array(middles), grid.side, size)
         return None

@@ -35,7 +35,7 @@ class MaxNetwork(nn.Module):
 
 
 class RnnNetwork(MaxNetwork):
-    """Max pooling ranks the tiles, and a recurrent network reads the top ones, best first."""
+    """Max pooling ranks the tiles, and a recurrent network reads the top ones, best last."""
 
     def __init__(self, width: int, outputs: int, hidden: int, dropout: float, top: int) -> None:
         super().__init__(width, outputs, hidden, dropout)
@@ -50,7 +50,8 @@ class RnnNetwork(MaxNetwork):
         ranks = hide_padding(pooled.attention, tiles.mask)
         best = ranks.topk(min(self.top, ranks.shape[1]), dim=1).indices
         state = torch.zeros_like(tiles.features[:, 0])
-        for step, tile in enumerate(rows_of(tiles.features, best).unbind(dim=1)):
+        # A recurrent network remembers its last input best.
+        for step, tile in reversed(list(enumerate(rows_of(tiles.features, best).unbind(dim=1)))):
             state = torch.where(tiles.mask[:, step, None], self.cell(tile, state), state)
         logits = self.classify(state)
 

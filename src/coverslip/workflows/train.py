@@ -70,6 +70,7 @@ def train(
     run = RunSettings.resolve(
         recipe, arguments | {"table": None, "features": None}, methods, settings or {}
     )
+    spec = find_encoder(run.features.encoder).spec
     reporter, device = Reporter(quiet=quiet), choose_device(device)
 
     intake = Intake.find(inputs, run.features.admits, reporter)
@@ -81,7 +82,6 @@ def train(
     reporter.say(_settle_task(roster, run)[1])
     _refuse_shared_slides(roster, intake.fingerprints)
 
-    spec = find_encoder(run.features.encoder).spec if intake.of_slides else None
     job = digest(__version__, run, spec, note, intake.signature)
     folder = OutputFolder(Path(out), "train", job, _RUN_FILES, overwrite=overwrite)
     if not overwrite and folder.earlier_results():
