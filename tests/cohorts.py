@@ -31,17 +31,34 @@ def square_coords(tiles):
 def bag_of(features, name="slide", coords=None, side=SIDE):
     features = np.asarray(features, np.float32)
     coords = square_coords(len(features)) if coords is None else np.asarray(coords)
-    layout = Layout(coords, side, *(int(far) + side for far in coords.max(axis=0)))
+    layout = Layout(coords, side, *(int(far) + side for far in coords.max(axis=0)), step=side)
     return Bag.of(name, Path(name), features, layout)
 
 
-def case_of(features, patient="patient", coords=None, coarse=None):
-    """One slide at two scales. Unless given, a coarse tile is the mean of its children."""
+class PaintedTiles:
+    """Stands in for a tile cache, whose source is the tiles' pixels by their corners."""
+
+    def read(self, source, grid):
+        return (source[x, y] for x, y in grid.coords.tolist())
+
+
+def painted(features):
+    """Tiles whose colour is their first three features, on a texture of the rest."""
+    texture = np.resize(features[:, 3:].T, (16, len(features))).T.reshape(-1, 4, 4, 1)
+    levels = 128 + 24 * features[:, None, None, :3] + 6 * texture
+    return np.clip(levels, 0, 255).astype(np.uint8)
+
+
+def case_of(features, patient="patient", coords=None, coarse=None, pixels=None):
+    """One slide at two scales, and as pixels. By default a coarse tile is its children's mean."""
     bag = bag_of(features, patient, coords)
     cells, family = np.unique(bag.layout.coords[:, ::-1] // (4 * SIDE), axis=0, return_inverse=True)
     if coarse is None:
         coarse = [bag.features()[family == parent].mean(axis=0) for parent in range(len(cells))]
-    return Case(patient, (bag,), (bag_of(coarse, patient, 4 * SIDE * cells[:, ::-1], 4 * SIDE),))
+    context = bag_of(coarse, patient, 4 * SIDE * cells[:, ::-1], 4 * SIDE)
+    pixels = painted(bag.features()) if pixels is None else pixels
+    source = dict(zip(map(tuple, bag.layout.coords.tolist()), pixels, strict=True))
+    return Case(patient, (bag,), (context,), (source,), PaintedTiles())
 
 
 def planted_features(rng, label, tiles, signal=3.0, share=0.4):
@@ -119,3 +136,17 @@ def damage_a_tile(path):
     with path.open("r+b") as file:
         file.seek(offset + length // 2)
         file.write(b"\xff\xd9" * 50)
+
+
+NARROW_TILE_NETWORKS = {
+    "fca-former": {"depths": (1, 1, 1, 1), "widths": (8, 8, 8, 32, 32)},
+    "rca-msag": {"depths": (1, 1, 1, 1), "widths": (4, 4, 8, 8), "dropout": 0.1},
+    "secanet": {"depths": (1, 1, 1, 1), "widths": (4, 4, 8, 8)},
+    "classifier": {"network": "timm:test_resnet"},
+}
+
+
+def narrow(name, **settings):
+    """The settings of a tile network that trains in seconds."""
+    quick = {"pretrained": False, "compiled": False, "input_size": 32, "micro_batch_size": 32}
+    return NARROW_TILE_NETWORKS[name] | quick | {"learning_rate": 3e-3} | settings

@@ -3,12 +3,24 @@
 import hashlib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self, TypeAlias, TypeVar
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from coverslip.errors import InputError
 from coverslip.files import write_text
+
+Item = TypeVar("Item")
+
+
+def _split(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    return [part.strip() for part in value.split(",") if part.strip()]
+
+
+Several: TypeAlias = Annotated[tuple[Item, ...], BeforeValidator(_split)]
+"""A setting that the command line gives with commas, as `depths=2,2,2,2`."""
 
 
 class Record(BaseModel):

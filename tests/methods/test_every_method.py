@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from cohorts import WIDTH, case_of, cohort_of
+from cohorts import NARROW_TILE_NETWORKS, WIDTH, case_of, cohort_of, narrow
 from sklearn.metrics import roc_auc_score
 
 from coverslip.features.identity import FeatureKind
@@ -19,16 +19,17 @@ SMALL = {
     "heads": 2,
     "landmarks": 8,
     "members": 1,
-    "epochs": 12,
-    "learning_rate": 0.01,
+    "epochs": 20,
+    "learning_rate": 0.005,
     "tiles_per_slide": 16,
 }
-BRIEF = {"epochs": 2}
+BRIEF = {"epochs": 1}
 
 
 def small(name, **settings):
     kind = METHODS[name]
-    return kind(**{key: v for key, v in (SMALL | settings).items() if key in kind.model_fields})
+    own = narrow(name, epochs=4, tiles_per_slide=4) if name in NARROW_TILE_NETWORKS else SMALL
+    return kind(**{key: v for key, v in (own | settings).items() if key in kind.model_fields})
 
 
 def outputs_of(held_out):
@@ -72,7 +73,7 @@ def test_a_patients_tiles_do_not_touch_the_rest_of_their_fold(name):
 def test_a_planted_signal_is_learnt(name, classes):
     cohort = cohort_of(patients=120, classes=classes)
     held = np.arange(120) >= 72
-    outputs = outputs_of(score_fold(small(name), cohort, held))
+    outputs = outputs_of(score_fold(small(name, tiles_per_slide=12), cohort, held))
     assert np.mean(outputs.argmax(axis=1) == cohort.targets[held]) >= 0.85
 
 
@@ -81,7 +82,7 @@ def test_shuffled_labels_score_at_chance(name):
     rng = np.random.default_rng(0)
     cases = [case_of(rng.normal(size=(6, WIDTH)) + 3 * rng.normal(size=WIDTH)) for _ in range(240)]
     cohort = replace(cohort_of(), cases=cases, targets=rng.permutation(np.arange(240) % 2))
-    held_out = cross_validate(small(name, epochs=5), cohort, deal(cohort.targets, 3, seed=0))
+    held_out = cross_validate(small(name, epochs=3), cohort, deal(cohort.targets, 3, seed=0))
     assert roc_auc_score(cohort.targets, outputs_of(held_out)[:, 1]) == pytest.approx(0.5, abs=0.11)
 
 
@@ -124,5 +125,7 @@ def test_bags_of_one_tile_are_learnt_from_and_scored(name):
 
 def test_progress_adds_up_to_one(name):
     steps = []
-    small(name, members=2, patience=1).fit(replace(cohort_of(patients=16), advance=steps.append))
+    small(name, members=2, patience=1, epochs=6).fit(
+        replace(cohort_of(patients=16), advance=steps.append)
+    )
     assert sum(steps) == pytest.approx(1)

@@ -105,7 +105,7 @@ def test_training_stops_with_patience_and_returns_to_the_best_epoch():
         weights.append(judged.weight.item())
         return next(inner_losses)
 
-    lesson = Lesson(1, lambda _: [network.weight.sum()], inner_loss)
+    lesson = Lesson(1, lambda _: [[network.weight.sum()]], inner_loss)
     curve = train_network(network, lesson, Schedule(patience=2), lambda _: None)
     assert (curve.inner, curve.chosen) == ([5, 3, 4, 4], 2)
     assert network.weight.item() == weights[1] != weights[3]

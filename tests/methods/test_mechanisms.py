@@ -41,7 +41,7 @@ def test_a_label_that_needs_both_scales_is_found_only_with_both(kind):
 
 
 def test_context_fusion_finds_an_arrangement_that_attention_cannot():
-    """Each patient has 16 marked tiles, in one patch or spread out, under equally marked parents."""
+    """Each patient has 16 marked tiles, in one patch or spread out. The parents are noise."""
     rng = np.random.default_rng(0)
     targets, cases = np.arange(240) % 2, []
     for target in targets:
@@ -52,8 +52,8 @@ def test_context_fusion_finds_an_arrangement_that_attention_cannot():
         fine = rng.normal(size=(144, WIDTH))
         fine[marked.ravel(), :4] += 3
         cases.append(case_of(fine, coarse=rng.normal(size=(9, WIDTH))))
-    assert held_out(ContextFusion(**NARROW), cases, targets)[0] > 0.95
-    assert held_out(Abmil(**NARROW), cases, targets)[0] < 0.65
+    assert held_out(ContextFusion(patience=0, **NARROW), cases, targets)[0] > 0.95
+    assert held_out(Abmil(patience=0, **NARROW), cases, targets)[0] < 0.65
 
 
 def test_mcbats_top_8_are_the_tiles_that_carry_the_label():

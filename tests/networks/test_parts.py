@@ -25,7 +25,7 @@ def one_bag(rows, places=None):
 
 
 def test_fusion_weights_by_hand():
-    """The first parent's products are 2, 4 and 6, scaled to 0, 1/2 and 1. The second's are equal."""
+    """One parent's products are 2, 4 and 6, scaled to 0, 1/2 and 1. Another's are equal."""
     children = one_bag([[1, 9], [7, 1], [2, 0], [3, -4], [-5, 1], [1, 1]])
     parents = one_bag([[2, 0], [0, 3], [4, 4]])
     bags = Bags(children, parents, torch.tensor([[0, 1, 0, 0, 1, 2]]))

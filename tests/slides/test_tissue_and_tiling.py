@@ -77,14 +77,14 @@ def test_a_coarse_slide_is_not_enlarged():
         Tiling().side_on(1.0)
 
 
-@given(st.integers(0, 99), st.integers(1, 6), st.floats(0.05, 1))
-def test_the_grid_keeps_exactly_the_cells_with_enough_tissue(seed, step, least):
+@given(st.integers(0, 99), st.integers(1, 6), st.integers(1, 6), st.floats(0.05, 1))
+def test_the_grid_keeps_exactly_the_cells_with_enough_tissue(seed, side, step, least):
     mask = np.random.default_rng(seed).random((23, 61)) < 0.5
-    grid = tile_grid(TissueMap(None, mask, downsample=16), 16 * step, least)
+    grid = tile_grid(TissueMap(None, mask, downsample=16), 16 * side, least, 16 * step)
     expected = [
         (16 * x, 16 * y)
         for x in range(0, 61, step)
         for y in range(0, 23, step)
-        if mask[y : y + step, x : x + step].sum() >= least * step**2
+        if mask[y : y + side, x : x + side].sum() >= least * side**2
     ]
     assert sorted(map(tuple, grid.coords.tolist())) == expected

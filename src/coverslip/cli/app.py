@@ -56,6 +56,7 @@ def inspect(
     encoder: shared.Encoder = None,
     magnification: shared.Magnification = None,
     tile_size: shared.TileSize = None,
+    stride: shared.Stride = None,
     min_tissue: shared.MinTissue = None,
     precision: shared.Precision = None,
     device: shared.Device = "auto",
@@ -85,6 +86,7 @@ def embed(
         option("Of the tiles. Repeat it for several, as 20 and 5. Default: 20.", SLIDES),
     ] = None,
     tile_size: shared.TileSize = None,
+    stride: shared.Stride = None,
     min_tissue: shared.MinTissue = None,
     precision: shared.Precision = None,
     device: shared.Device = "auto",
@@ -117,7 +119,8 @@ def train(
         list[str] | None,
         option(
             "auto (default), linear, abmil, mcbat, context-fusion, max, rnn, clam, dsmil, "
-            "transmil or vit. Repeat it to compare.",
+            "transmil, vit, fca-former, rca-msag, secanet, timm:NAME or torchvision:NAME. Repeat "
+            "it to compare.",
             LEARNING,
         ),
     ] = None,
@@ -132,7 +135,11 @@ def train(
     ] = None,
     recipe: Annotated[
         str | None,
-        option("mcbat, context-fusion, or a file such as a run's settings.toml.", LEARNING),
+        option(
+            "mcbat, context-fusion, fca-former, rca-msag, secanet, or a file such as a run's "
+            "settings.toml.",
+            LEARNING,
+        ),
     ] = None,
     task: Annotated[
         str | None, option("binary or multiclass. Default: inferred.", LEARNING)
@@ -144,6 +151,9 @@ def train(
     seed: Annotated[
         int | None, option("The same seed repeats a run. Default: 0.", LEARNING)
     ] = None,
+    tune: Annotated[
+        int | None, option("Trials of a search for settings, inside each fold.", LEARNING)
+    ] = None,
     features: shared.Features = None,
     encoder: shared.Encoder = None,
     magnification: shared.Magnification = None,
@@ -151,6 +161,7 @@ def train(
         float | None, option("The coarser scale of two-scale methods. Default: a quarter.", SLIDES)
     ] = None,
     tile_size: shared.TileSize = None,
+    stride: shared.Stride = None,
     min_tissue: shared.MinTissue = None,
     precision: shared.Precision = None,
     device: shared.Device = "auto",

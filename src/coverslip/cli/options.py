@@ -30,6 +30,7 @@ Magnification = Annotated[
     float | None, option("Of the tiles. 20 means 0.5 microns per pixel. Default: 20.", SLIDES)
 ]
 TileSize = Annotated[int | None, option("In pixels at that magnification. Default: 256.", SLIDES)]
+Stride = Annotated[int | None, option("From one tile to the next. Default: the tile size.", SLIDES)]
 MinTissue = Annotated[
     float | None, option("The share of a tile that must be tissue. Default: 0.25.", SLIDES)
 ]

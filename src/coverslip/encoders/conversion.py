@@ -8,25 +8,33 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import openvino
 
 from coverslip.encoders.table import EncoderSpec
 from coverslip.slides.drawing import varied_tiles
 
+if TYPE_CHECKING:
+    from torch import nn
+
 _CALIBRATION_TILES, _CALIBRATION_SEED = 128, 0
 
 
-def export(spec: EncoderSpec, weights: Path, graph: Path) -> None:
-    """Save the encoder as a float32 graph that takes one tile."""
+def to_graph(network: "nn.Module", side: int) -> openvino.Model:
+    """A float32 graph of a network that takes bytes, for one tile at a time."""
     import torch
 
+    tile = torch.zeros((1, side, side, 3), dtype=torch.uint8)
+    with _silence():
+        return openvino.convert_model(network, example_input=tile, input=list(tile.shape))
+
+
+def export(spec: EncoderSpec, weights: Path, graph: Path) -> None:
+    """Save the encoder's graph."""
     from coverslip.encoders.network import TileNetwork
 
-    network = TileNetwork(spec, weights)
-    tile = torch.zeros((1, spec.input_size, spec.input_size, 3), dtype=torch.uint8)
-    with _silence():
-        model = openvino.convert_model(network, example_input=tile, input=list(tile.shape))
+    model = to_graph(TileNetwork(spec, weights), spec.input_size)
     openvino.save_model(model, graph, compress_to_fp16=False)
 
 

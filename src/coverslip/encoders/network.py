@@ -16,6 +16,7 @@ from torch import Tensor, nn
 
 from coverslip.encoders.table import EncoderSpec
 from coverslip.errors import InputError
+from coverslip.networks.normalised import Normalise
 from coverslip.units import TilePixels
 
 _WEIGHTS_FILE = "model.safetensors"
@@ -56,10 +57,7 @@ def timm_spec(name: str) -> EncoderSpec:
 
 
 class TileNetwork(nn.Module):
-    """Bytes in, features out: the normalisation is inside, so that exported graphs include it."""
-
-    mean: Tensor
-    std: Tensor
+    """Bytes in, features out."""
 
     def __init__(self, spec: EncoderSpec, weights: Path | None) -> None:
         """`weights` are the published ones, or those that `save` wrote if `spec` is tuned."""
@@ -73,8 +71,7 @@ class TileNetwork(nn.Module):
         self.backbone = timm.create_model(spec.weights, **options)
         if weights and spec.tuned:
             safetensors.torch.load_model(self.backbone, weights)
-        self.register_buffer("mean", 255 * torch.tensor(spec.mean).view(1, 3, 1, 1))
-        self.register_buffer("std", 255 * torch.tensor(spec.std).view(1, 3, 1, 1))
+        self.normalise = Normalise(spec.mean, spec.std)
         self.eval()
 
     @property
@@ -84,8 +81,7 @@ class TileNetwork(nn.Module):
 
     def forward(self, tiles: Tensor) -> Tensor:
         """Map RGB of 0 to 255, (tiles, side, side, 3), to (tiles, width)."""
-        images = (tiles.permute(0, 3, 1, 2).to(self.mean.dtype) - self.mean) / self.std
-        output = self.backbone(images)
+        output = self.backbone(self.normalise(tiles))
         features: Tensor = output if self.spec.stage is None else output[0].float().mean(dim=(2, 3))
         return features.float()
 

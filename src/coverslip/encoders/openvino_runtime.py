@@ -21,19 +21,20 @@ class OpenVinoEncoder:
 
     batch_size = 4
 
-    def __init__(self, graph: Path) -> None:
+    def __init__(self, graph: Path | openvino.Model, *, bfloat16: bool = False) -> None:
         settings = {
             "NUM_STREAMS": usable_cores(),
             "INFERENCE_NUM_THREADS": usable_cores(),
             "ENABLE_HYPER_THREADING": True,
             "ENABLE_CPU_PINNING": False,
             # Left alone, OpenVINO uses bfloat16 or float16 on the CPUs that have them.
-            "INFERENCE_PRECISION_HINT": "f32",
+            "INFERENCE_PRECISION_HINT": "bf16" if bfloat16 else "f32",
         }
         try:
-            self._compiled = openvino.Core().compile_model(graph, "CPU", settings)
+            model = openvino.Core().read_model(graph) if isinstance(graph, Path) else graph
         except RuntimeError as error:
             raise InputError(f"{graph} is damaged. Copy its folder again.") from error
+        self._compiled = openvino.Core().compile_model(model, "CPU", settings)
         self._of_thread = threading.local()
 
     def encode(self, tiles: Pixels) -> Floats:

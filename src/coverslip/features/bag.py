@@ -16,6 +16,8 @@ from coverslip.errors import SlideError
 from coverslip.features.identity import FeatureKind, Provenance
 from coverslip.features.store import PROVENANCE_ATTRIBUTE
 from coverslip.settings import digest
+from coverslip.slides.source import SlideSource
+from coverslip.slides.tiling import TileGrid, Tiling
 from coverslip.units import Floats, Integers, SlidePixels
 
 MAX_VALUES = 2_000_000_000
@@ -30,6 +32,13 @@ class Layout:
     side: SlidePixels
     width: SlidePixels
     height: SlidePixels
+    step: SlidePixels
+    """From one tile to the next. It is less than the side where tiles overlap."""
+
+    @property
+    def grid(self) -> TileGrid:
+        """The tiles, to be read."""
+        return TileGrid(self.coords, self.side)
 
     def parents_in(self, coarse: "Layout") -> Integers:
         """For each tile, the position of the tile of `coarse` that holds it."""
@@ -56,6 +65,17 @@ class Bag:
     layout: Layout | None = None
     provenance: Provenance | None = None
     kept: Floats | None = None
+    jpeg: bytes | None = None
+    """The thumbnail of a bag that has no file."""
+
+    @classmethod
+    def without_features(
+        cls, source: SlideSource, grid: TileGrid, tiling: Tiling, jpeg: bytes
+    ) -> Self:
+        """The tiles of a slide, for methods that read only pixels."""
+        layout = Layout(grid.coords, grid.side, source.width, source.height, tiling.step(grid.side))
+        bag = cls.of(source.name, source.path, np.empty((len(grid.coords), 0), np.float32), layout)
+        return replace(bag, fingerprint=source.fingerprint, jpeg=jpeg)
 
     @classmethod
     def of(
@@ -111,7 +131,7 @@ class Bag:
     def thumbnail(self) -> Image.Image | None:
         """A picture that spans the slide, where the file has one."""
         if not self.provenance:
-            return None
+            return Image.open(io.BytesIO(self.jpeg)) if self.jpeg else None
         with h5py.File(self.path, locking=False) as file:
             return Image.open(io.BytesIO(file["thumbnail"][:].tobytes()))
 
@@ -164,14 +184,15 @@ def _read_layout(file: h5py.File, tiles: int, provenance: Provenance | None) -> 
         raise SlideError(f"It has {tiles:,} tiles, but its 'coords' have shape {dataset.shape}.")
     coords = np.asarray(dataset[:], np.int64)
     if provenance:
-        return Layout(coords, provenance.tile_side, provenance.width, provenance.height)
+        side, size = provenance.tile_side, (provenance.width, provenance.height)
+        return Layout(coords, side, *size, provenance.identity.tiling.step(side))
     # Other tools' files may not state a tile's side, but their usual step between tiles shows it.
     steps = np.concatenate(
         [np.diff(coords[np.lexsort(keys)], axis=0) for keys in (coords.T, coords.T[::-1])]
     )
     in_line = np.abs(steps[(steps == 0).sum(axis=1) == 1]).max(axis=1, initial=0)
     lengths, counts = np.unique(in_line, return_counts=True)
-    side = int(lengths[counts.argmax()]) if len(lengths) else 256
+    side = SlidePixels(int(lengths[counts.argmax()]) if len(lengths) else 256)
     coords -= np.minimum(coords.min(axis=0), 0)
     width, height = (SlidePixels(int(far + side)) for far in coords.max(axis=0))
-    return Layout(coords, SlidePixels(side), width, height)
+    return Layout(coords, side, width, height, step=side)

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 
 from coverslip.features.bag import Bag, Layout
 from coverslip.slides.source import SlideSource
+from coverslip.slides.tile_cache import TileCache, TiledSlide, TilePool
 from coverslip.units import Floats, Integers
 
 
@@ -21,11 +23,19 @@ class Case:
     """The same slides at a coarser scale, where a method needs that."""
     sources: tuple[SlideSource, ...] = ()
     """The slides themselves, where they were given."""
+    cache: TileCache | None = None
+    """Through which their tiles are read, where a method needs that."""
 
     @property
     def tiles(self) -> int:
         """The number of tiles over all slides."""
         return sum(bag.tiles for bag in self.bags)
+
+    @property
+    def rows_of_bags(self) -> list[slice]:
+        """Which of the tiles are each slide's."""
+        ends = accumulate(bag.tiles for bag in self.bags)
+        return [slice(end - bag.tiles, end) for bag, end in zip(self.bags, ends, strict=True)]
 
     @property
     def mean(self) -> Floats:
@@ -50,7 +60,7 @@ class Case:
     @cached_property
     def coarse(self) -> "Case":
         """The patient at the coarser scale alone."""
-        return Case(self.patient, self.context)
+        return Case(self.patient, self.context, sources=self.sources)
 
     @cached_property
     def places(self) -> Integers:
@@ -58,7 +68,7 @@ class Case:
         return np.concatenate(
             [
                 np.column_stack(
-                    [np.full(len(layout.coords), slide), layout.coords[:, ::-1] // layout.side]
+                    [np.full(len(layout.coords), slide), layout.coords[:, ::-1] // layout.step]
                 )
                 for slide, layout in enumerate(self._layouts())
             ]
@@ -73,7 +83,18 @@ class Case:
             start += len(coarse.coords)
         return np.concatenate(parents)
 
+    def tiled_slides(self) -> list[TiledSlide]:
+        """The slides, each with its bag's tiles."""
+        pairs = zip(self.sources, self._layouts(), strict=True)
+        return [TiledSlide(self.patient, source, layout.grid) for source, layout in pairs]
+
     def _layouts(self) -> list[Layout]:
         layouts = [bag.layout for bag in self.bags if bag.layout]
         assert len(layouts) == len(self.bags)
         return layouts
+
+
+def pixels_of(*cases: Case) -> TilePool:
+    """The tiles of these patients, numbered through, patient after patient."""
+    assert cases[0].cache
+    return TilePool([slide for case in cases for slide in case.tiled_slides()], cases[0].cache)

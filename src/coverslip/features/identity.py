@@ -18,11 +18,7 @@ class FeatureIdentity(Record):
 
     def __str__(self) -> str:
         """A summary for messages."""
-        tiling, encoder = self.tiling, self.encoder
-        return (
-            f"{encoder.spec.name} in {encoder.precision} on {tiling.tile_size} px tiles at "
-            f"{tiling.magnification:g}x"
-        )
+        return f"{self.encoder.spec.name} in {self.encoder.precision} on {self.tiling}"
 
 
 class FeatureKind(Record):

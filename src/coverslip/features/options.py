@@ -39,6 +39,8 @@ class FeatureOptions(TileOptions):
     @property
     def context_tiling(self) -> Tiling:
         """The tiling of the coarser scale."""
+        if self.stride:
+            raise InputError("Tiles of two scales nest only without a stride. Leave out --stride.")
         coarse = self.context_magnification or self.magnification / 4
         if not (tiling := self.tiling.over(coarse)):
             raise InputError(

@@ -107,7 +107,7 @@ class FeatureStore:
             features.attrs.update(encoder=spec.name, name=source.name)
             file["coords"].attrs.update(
                 name=source.name,
-                overlap=0,
+                overlap=tiling.tile_size - (tiling.stride or tiling.tile_size),
                 patch_size=tiling.tile_size,
                 patch_size_level0=grid.side,
                 target_magnification=tiling.magnification,

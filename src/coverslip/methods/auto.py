@@ -9,10 +9,10 @@ from pydantic import Field
 
 from coverslip.features.case import Case
 from coverslip.methods.abmil import Abmil
-from coverslip.methods.bag_method import INNER_FOLDS
 from coverslip.methods.base import Fit, Model, Prediction, State, Training, nested, part
 from coverslip.methods.blending import blend
 from coverslip.methods.linear import Linear, Pooling
+from coverslip.methods.network_method import INNER_FOLDS
 from coverslip.tasks.base import Task
 from coverslip.units import Floats
 

@@ -15,7 +15,6 @@ from coverslip.features.case import Case
 from coverslip.methods.base import (
     Fit,
     LearningCurve,
-    Method,
     Model,
     Needs,
     Prediction,
@@ -25,14 +24,19 @@ from coverslip.methods.base import (
     part,
 )
 from coverslip.methods.batches import Batcher, Scales
-from coverslip.methods.loop import Lesson, Schedule, seeded, train_network
+from coverslip.methods.loop import Lesson, seeded, train_network
+from coverslip.methods.network_method import (
+    INNER_FOLDS,
+    NetworkMethod,
+    inner_folds,
+    load_weights,
+    weights_of,
+)
 from coverslip.methods.sampling import TileSampler
 from coverslip.networks.bags import BagOutput, Supervision
 from coverslip.tasks.base import Task
-from coverslip.tasks.folds import deal
 from coverslip.units import Floats, Mask
 
-INNER_FOLDS = 5
 # A small cohort gets smaller batches, or an epoch would be too few steps to judge.
 _MIN_STEPS_PER_EPOCH = 8
 _TILES_PER_SCORING_BATCH = 8192
@@ -73,18 +77,8 @@ def _mean(batches_of_one: list[Tensor]) -> Floats:
     return torch.cat(batches_of_one).mean(dim=0).numpy()
 
 
-def weights_of(network: nn.Module) -> State:
-    """A network's weights as arrays."""
-    return {name: values.cpu().numpy() for name, values in network.state_dict().items()}
-
-
-def load_weights(network: nn.Module, state: State) -> None:
-    """Undo `weights_of`."""
-    network.load_state_dict({name: torch.tensor(values) for name, values in state.items()})
-
-
-class BagMethod(Method, Schedule):
-    """Training patients are dealt into inner folds, and each network stops by one of them."""
+class BagMethod(NetworkMethod):
+    """One or more networks, each stopped by a different inner fold."""
 
     heatmap: ClassVar[Literal["attention", "evidence"]] = "attention"
 
@@ -92,12 +86,10 @@ class BagMethod(Method, Schedule):
     """Tiles of a patient sampled at each step. 0 takes them all, as prediction always does."""
     members: int = Field(3, ge=1, le=INNER_FOLDS)
     """Networks that are averaged, each stopped by a different inner fold."""
+    weight_decay: float = Field(3, ge=0)
     hidden: int = Field(128, ge=8)
-    dropout: float = Field(0, ge=0, lt=1)
     jitter: float = Field(1, ge=0)
     """Deviations by which a patient's tiles all shift at each step, as with another stain."""
-    balanced: bool = True
-    """Whether rare classes weigh as much as common ones."""
 
     @property
     def reads(self) -> Scales:
@@ -113,17 +105,16 @@ class BagMethod(Method, Schedule):
     def build(self, width: int, task: Task) -> nn.Module:
         """An untrained network from `Bags` of this width to a `BagOutput`."""
 
-    def fit(self, training: Training) -> Fit:
+    def fit_as_set(self, training: Training) -> Fit:
         """Train each member."""
         if self.reads == "coarse":
             training = replace(training, cases=[case.coarse for case in training.cases])
         batcher = Batcher.fit(training.cases, self.needs, two_scales=self.reads == "both")
-        folds = min(INNER_FOLDS, len(training.cases))
-        inner_fold = deal(training.task.strata(training.targets), folds, training.seed)
+        inner_fold = inner_folds(training)
         inner_logits = np.full((len(training.cases), training.task.width), np.nan)
         networks, curves = [], []
         for member in range(self.members):
-            held = inner_fold == member % folds
+            held = inner_fold == member % (inner_fold.max() + 1)
             with seeded(training.seed, member) as rng:
                 network = self.build(len(batcher.fine.mean), training.task)
                 share = training.as_share(1 / self.members)
@@ -165,8 +156,8 @@ class BagMethod(Method, Schedule):
             classes = training.task.classes_of(targets)
             return output.training_loss(Supervision(lambda logits: loss(logits, targets), classes))
 
-        def batch_losses(_: int) -> Iterator[Tensor]:
-            return map(batch_loss, np.array_split(rng.permutation(taught), steps))
+        def batch_losses(_: int) -> Iterator[list[Tensor]]:
+            return ([batch_loss(part)] for part in np.array_split(rng.permutation(taught), steps))
 
         def inner_loss(judged: nn.Module) -> float:
             return loss(_logits(judged, inner.cases, batcher), torch.tensor(inner.targets)).item()
@@ -179,6 +170,7 @@ class TransformerMethod(BagMethod):
     """A bag method whose network has heads of attention."""
 
     learning_rate: float = Field(3e-4, gt=0)
+    weight_decay: float = Field(0.01, ge=0)
     members: int = Field(1, ge=1, le=INNER_FOLDS)
     heads: int = Field(4, ge=1)
 

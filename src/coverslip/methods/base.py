@@ -12,21 +12,24 @@ from numpy.typing import NDArray
 from coverslip.features.case import Case
 from coverslip.settings import Record
 from coverslip.tasks.base import Targets, Task
-from coverslip.units import Floats, Mask
+from coverslip.units import Floats, Integers, Mask
 
 State: TypeAlias = dict[str, NDArray[Any]]
 """A model as named arrays, which is how it is saved."""
+Heatmap: TypeAlias = Literal["attention", "evidence", "probability"]
+"""`Prediction.attention`, or `tile_logits` as parts of a sum, or as answers in their own right."""
 
 
 @dataclass(frozen=True)
 class Needs:
-    """What a method needs of each case, beyond the features of its tiles."""
+    """What a method needs of each case."""
 
     context: bool = False
     """Features of the coarser tiles that hold them."""
     coordinates: bool = False
     pixels: bool = False
     """The slides themselves."""
+    features: bool = True
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,9 @@ class Training:
     device: str = "cpu"
     """For work on pixels."""
     scratch: Path | None = None
-    """A folder for checkpoints, which lasts until the run is finished."""
+    """A folder for checkpoints that methods share, which lasts until the run is finished."""
+    checkpoints: Path | None = None
+    """A folder for this fit alone."""
     shared: dict[str, object] = field(default_factory=dict)
     """Results that a run's methods share. Each key must name all that its result came from."""
 
@@ -74,6 +79,13 @@ class Model(ABC):
     def predict(self, case: Case) -> Prediction:
         """Score one case, from nothing but its own tiles."""
 
+    def move_to(self, device: str) -> None:  # noqa: B027
+        """Do any work on pixels on this device from now on."""
+
+    def grad_cam(self, case: Case, rows: Integers, direction: Floats) -> Floats:
+        """Maps (rows, side, side) of what moves these tiles' logits along `direction`."""
+        raise NotImplementedError("only networks that are trained on tiles have Grad-CAM")
+
     @abstractmethod
     def state(self) -> State:
         """All that `Method.restore` needs to make this model again."""
@@ -87,6 +99,8 @@ class LearningCurve(Record):
     training: list[float]
     inner: list[float]
     chosen: float
+    tuned: dict[str, float] = {}
+    """The settings that a search chose for this fit."""
 
 
 @dataclass(frozen=True)
@@ -103,13 +117,16 @@ class Method(Record):
     """A way of learning. Its fields are its settings."""
 
     name: ClassVar[str]
-    heatmap: ClassVar[Literal["attention", "evidence"]]
-    """Whether heatmaps show `Prediction.attention` or come from `Prediction.tile_logits`."""
+    heatmap: ClassVar[Heatmap]
 
     @property
     def needs(self) -> Needs:
         """What cases must have for these settings."""
         return Needs()
+
+    def seconds_for(self, cohort: Training, folds: int) -> float | None:  # noqa: ARG002
+        """The most that cross-validation and the final fit take here, if the method is slow."""
+        return None
 
     @abstractmethod
     def fit(self, training: Training) -> Fit:

@@ -8,6 +8,7 @@ from torch import nn
 
 from coverslip.methods.bag_method import TransformerMethod, TwoScaleMethod
 from coverslip.methods.base import Fit, Model, Needs, State, Training, part
+from coverslip.methods.network_method import INNER_FOLDS
 from coverslip.methods.simclr import SimclrSettings
 from coverslip.methods.tuned_context import ContextEncoder, TunedContextModel
 from coverslip.networks.context_fusion import (
@@ -25,6 +26,7 @@ class ContextFusion(TransformerMethod, TwoScaleMethod):
 
     name: ClassVar[str] = "context-fusion"
 
+    members: int = Field(INNER_FOLDS, ge=1, le=INNER_FOLDS)
     layers: int = Field(2, ge=1)
     branches: Literal["both", "context", "local"] = "both"
     fusion: Fusion = "similarity"

@@ -1,12 +1,13 @@
 """The one training loop."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import dataclass, field
-from math import isfinite
+from math import cos, isfinite, pi
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import torch
@@ -29,13 +30,32 @@ class Schedule(Record):
     """The most passes over the training patients."""
     patience: int = Field(5, ge=0)
     """Stop after this many epochs with no gain on the inner held-out patients. 0 never stops."""
-    warmup_epochs: int = Field(0, ge=0)
+    warmup_epochs: float = Field(0, ge=0)
     """Epochs over which the rate rises from nothing."""
     learning_rate: float = Field(1e-3, gt=0)
     weight_decay: float = Field(0.01, ge=0)
     batch_size: int = Field(16, ge=1)
+    optimiser: Literal["adamw", "sgd"] = "adamw"
+    """SGD has a momentum of 0.9."""
+    decay: Literal["none", "cosine", "steps"] = "none"
+    """How the rate falls: to nothing by the last epoch, or tenfold every `decay_epochs`."""
+    decay_epochs: int = Field(30, ge=1)
     averaging_epochs: float = Field(3, ge=0)
     """The kept weights are a running mean over about this many epochs. 0 keeps a single step's."""
+
+    def rate_at(self, step: int, steps_per_epoch: int) -> float:
+        """The learning rate of a step, counted from 0."""
+        falls = {
+            "none": 1,
+            "cosine": (1 + cos(pi * step / (self.epochs * steps_per_epoch))) / 2,
+            "steps": 0.1 ** (step // (self.decay_epochs * steps_per_epoch)),
+        }
+        warmth = min(1, (step + 1) / max(1, self.warmup_epochs * steps_per_epoch))
+        return self.learning_rate * warmth * falls[self.decay]
+
+
+class DivergedError(InputError):
+    """The loss is no longer a number."""
 
 
 @dataclass(frozen=True)
@@ -44,10 +64,12 @@ class Lesson:
 
     steps: int
     """Batches in an epoch."""
-    batch_losses: Callable[[int], Iterable[Tensor]]
-    """Runs the network over the batches of the given epoch, giving each one's loss in turn."""
+    batch_losses: Callable[[int], Iterable[Iterable[Tensor]]]
+    """Runs the network over an epoch's batches, giving each one's loss in one or more parts."""
     inner_loss: Callable[[nn.Module], float]
     """A network's loss on the inner held-out patients."""
+    haste: Callable[[str], float] = lambda _: 1
+    """By how much a parameter, given its name, learns faster than the schedule says."""
 
 
 @dataclass
@@ -59,7 +81,7 @@ class _History:
 
     def add(self, training: float, inner: float, network: nn.Module) -> None:
         if not isfinite(training + inner):
-            raise InputError("Training diverged. Lower the rate with --set learning_rate=RATE.")
+            raise DivergedError("Training diverged. Lower the rate with --set learning_rate=RATE.")
         self.training.append(training)
         self.inner.append(inner)
         if not self.best_epoch or inner < self.inner[self.best_epoch - 1] - _MIN_GAIN:
@@ -86,15 +108,18 @@ def train_network(
     advance: Callable[[float], None],
     checkpoint: Path | None = None,
 ) -> LearningCurve:
-    """Train with AdamW, and leave the network as it was at its best epoch.
+    """Train, and leave the network as it was at its best epoch.
 
     A `checkpoint` is written after each epoch, and training goes on from one that is there.
     """
-    optimiser = torch.optim.AdamW(
-        network.parameters(), weight_decay=schedule.weight_decay, fused=True
-    )
-    averaged = _running_mean(network, schedule.averaging_epochs * lesson.steps)
-    parts: dict[str, Any] = {"network": network, "averaged": averaged, "optimiser": optimiser}
+    optimiser = make_optimiser(network, schedule, lesson.haste)
+    parts: dict[str, Any] = {"network": network, "optimiser": optimiser}
+    kept, averaged = network, None
+    if schedule.averaging_epochs:
+        parts["averaged"] = averaged = _running_mean(
+            network, schedule.averaging_epochs * lesson.steps
+        )
+        kept = averaged.module
     history = _History()
     if checkpoint and checkpoint.exists():
         saved = torch.load(checkpoint, map_location="cpu", weights_only=True)
@@ -103,21 +128,17 @@ def train_network(
             part.load_state_dict(saved[name])
         advance(len(history.inner) / schedule.epochs)
 
-    warmup = max(1, schedule.warmup_epochs * lesson.steps)
     while not history.finished(schedule):
         epoch, losses = len(history.inner), []
         network.train()
-        for step, loss in enumerate(lesson.batch_losses(epoch), start=epoch * lesson.steps + 1):
-            optimiser.param_groups[0]["lr"] = schedule.learning_rate * min(1, step / warmup)
-            optimiser.zero_grad()
-            loss.backward()  # type: ignore[no-untyped-call]
-            optimiser.step()
-            averaged.update_parameters(network)
-            losses.append(loss.item())
+        for step, batch in enumerate(lesson.batch_losses(epoch), start=epoch * lesson.steps):
+            losses.append(take_step(optimiser, batch, schedule.rate_at(step, lesson.steps)))
+            if averaged:
+                averaged.update_parameters(network)
             advance(1 / schedule.epochs / lesson.steps)
         with torch.no_grad():
-            inner = lesson.inner_loss(averaged.module.eval())
-        history.add(float(np.mean(losses)), inner, averaged.module)
+            inner = lesson.inner_loss(kept.eval())
+        history.add(float(np.mean(losses)), inner, kept)
         if checkpoint:
             with atomic(checkpoint) as draft:
                 states = {name: part.state_dict() for name, part in parts.items()}
@@ -133,6 +154,32 @@ def train_network(
         inner=history.inner,
         chosen=history.best_epoch,
     )
+
+
+def make_optimiser(
+    network: nn.Module, schedule: Schedule, haste: Callable[[str], float]
+) -> torch.optim.Optimizer:
+    """The schedule's optimiser, with a group of parameters for each haste."""
+    by_haste = defaultdict(list)
+    for name, parameter in network.named_parameters():
+        by_haste[haste(name)].append(parameter)
+    groups = [{"params": parameters, "haste": factor} for factor, parameters in by_haste.items()]
+    if schedule.optimiser == "sgd":
+        return torch.optim.SGD(groups, momentum=0.9, weight_decay=schedule.weight_decay)
+    return torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
+
+
+def take_step(optimiser: torch.optim.Optimizer, parts: Iterable[Tensor], rate: float) -> float:
+    """Learn from one batch, whose loss is the sum of `parts`."""
+    for group in optimiser.param_groups:
+        group["lr"] = rate * group["haste"]
+    optimiser.zero_grad()
+    total = 0.0
+    for loss in parts:
+        loss.backward()  # type: ignore[no-untyped-call]
+        total += loss.item()
+    optimiser.step()
+    return total
 
 
 def _running_mean(network: nn.Module, steps: float) -> AveragedModel:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from math import ceil
 from pathlib import Path
 
@@ -14,9 +15,10 @@ from torch import Tensor, nn
 from coverslip.encoders.network import TileNetwork
 from coverslip.errors import InputError
 from coverslip.methods.base import LearningCurve
+from coverslip.methods.hardware import mixed_precision, place
 from coverslip.methods.loop import Lesson, Schedule, seeded, train_network
-from coverslip.methods.tile_bank import TileBank
 from coverslip.networks.contrastive import RandomView, contrastive_loss, with_projection_head
+from coverslip.slides.tile_cache import TilePool
 from coverslip.units import Integers, Mask
 
 _HELD_OUT_SHARE = 0.1
@@ -35,6 +37,7 @@ class SimclrSettings(Schedule):
     tiles: int = Field(4096, ge=4, le=200_000)
     """The most tiles that are sampled from the slides."""
     temperature: float = Field(0.5, gt=0)
+    mixed_precision: bool = True
     view_size: int | None = Field(None, ge=32)
     """The side of a view, if not the encoder's own. Half the side takes a quarter of the time."""
 
@@ -54,7 +57,7 @@ class Tuning:
 
 def tune(
     encoder: TileNetwork,
-    bank: TileBank,
+    pool: TilePool,
     settings: SimclrSettings,
     *,
     seed: int,
@@ -63,32 +66,36 @@ def tune(
     checkpoint: Path | None,
 ) -> Tuning:
     """Train `encoder` in place. Each epoch has its own seed, so resuming changes nothing."""
-    held = _held_out(bank.patients, np.random.default_rng([seed, _SPLIT]))
+    held = _held_out(pool.patients(), np.random.default_rng([seed, _SPLIT]))
     if settings.view_size not in {None, encoder.spec.input_size} and encoder.has_fixed_size:
         raise InputError(
             f"{encoder.spec.name} takes only its own size of tile. Leave out view_size."
         )
     view = RandomView(settings.view_size or encoder.spec.input_size)
     with seeded(seed, _HEAD):
-        network = with_projection_head(encoder, encoder.spec.width).to(device)
+        network = with_projection_head(encoder, encoder.spec.width)
+    place(network, device)
     # Recomputing activations costs a third more time, and a batch then fits a laptop's memory.
     with suppress(AssertionError, AttributeError):
         encoder.backbone.set_grad_checkpointing(device == "cpu")  # type: ignore[operator]
 
-    def losses(judged: nn.Module, chosen: Mask, *seeds: int) -> Iterator[Tensor]:
+    def losses(judged: nn.Module, chosen: Mask, *seeds: int) -> Iterator[list[Tensor]]:
         with seeded(seed, *seeds) as rng:
-            for rows in np.array_split(rng.permutation(np.flatnonzero(chosen)), steps(chosen)):
-                tiles = torch.from_numpy(bank.pixels(rows))
+            order = rng.permutation(np.flatnonzero(chosen))
+            unread = pool.read(order)
+            for rows in np.array_split(order, steps(chosen)):
+                tiles = torch.from_numpy(np.stack(list(islice(unread, len(rows)))))
                 views = torch.stack([view(tile) for _ in range(2) for tile in tiles])
-                first, second = judged(views.to(device)).chunk(2)
-                yield contrastive_loss(first, second, settings.temperature)
+                with mixed_precision(device, wanted=settings.mixed_precision):
+                    first, second = judged(views.to(device)).float().chunk(2)
+                yield [contrastive_loss(first, second, settings.temperature)]
 
     def steps(chosen: Mask) -> int:
         return ceil(int(chosen.sum()) / settings.batch_size)
 
     @torch.no_grad()
     def held_out_loss(judged: nn.Module) -> float:
-        return float(np.mean([loss.item() for loss in losses(judged, held, _HELD_OUT_VIEWS)]))
+        return float(np.mean([loss.item() for (loss,) in losses(judged, held, _HELD_OUT_VIEWS)]))
 
     before = held_out_loss(network.eval())
     lesson = Lesson(

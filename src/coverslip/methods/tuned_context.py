@@ -12,15 +12,13 @@ from coverslip.encoders.torch_runtime import TorchEncoder
 from coverslip.errors import InputError
 from coverslip.features.bag import Bag
 from coverslip.features.case import Case
-from coverslip.jobs import in_threads
-from coverslip.methods.bag_method import load_weights, weights_of
 from coverslip.methods.base import Model, Prediction, State, Training, nested, part
+from coverslip.methods.network_method import load_weights, weights_of
 from coverslip.methods.simclr import SimclrSettings, tune
-from coverslip.methods.tile_bank import TileBank, TiledSlide, share_out
 from coverslip.settings import digest
 from coverslip.slides.opening import open_slide
-from coverslip.slides.source import SlideSource
-from coverslip.slides.tiling import TileGrid, read_tiles
+from coverslip.slides.tile_cache import TileCache, TiledSlide, TilePool, share_out
+from coverslip.slides.tiling import read_tiles
 
 
 class ContextEncoder:
@@ -28,8 +26,12 @@ class ContextEncoder:
 
     def __init__(self, network: TileNetwork, device: str) -> None:
         self._network = network.eval()
-        self._encoder = TorchEncoder(network, device, half=False)
         self._encoded: dict[Case, Case] = {}
+        self.move_to(device)
+
+    def move_to(self, device: str) -> None:
+        """Encode on this device."""
+        self._encoder = TorchEncoder(self._network, device, half=False)
 
     @classmethod
     def tuned_on(cls, training: Training, settings: SimclrSettings) -> "ContextEncoder":
@@ -44,17 +46,12 @@ class ContextEncoder:
         assert identity
         if (spec := identity.encoder.spec).tuned:
             raise InputError("The encoder is already pretrained. Add --set pretrain_epochs=0.")
-        slides = [
-            TiledSlide(case.patient, source, _grid(bag))
-            for case in training.cases
-            for source, bag in zip(case.sources, case.context, strict=True)
-        ]
+        slides = [slide for case in training.cases for slide in case.coarse.tiled_slides()]
         slides = share_out(slides, settings.tiles, np.random.default_rng(training.seed))
-        read = in_threads(lambda slide: (slide, slide.read(spec.input_size)), slides)
         network = TileNetwork(spec, fetch_weights(spec.weights))
         tune(
             network,
-            TileBank.of(list(read)),
+            TilePool(slides, TileCache(spec.input_size)),
             settings,
             seed=training.seed,
             device=training.device,
@@ -67,14 +64,14 @@ class ContextEncoder:
     def encoded(self, case: Case) -> Case:
         """The case with its coarse features replaced."""
         if case not in self._encoded:
-            pairs = zip(case.sources, case.context, strict=True)
+            pairs = zip(case.coarse.tiled_slides(), case.context, strict=True)
             self._encoded[case] = replace(case, context=tuple(self._bag(*pair) for pair in pairs))
         return self._encoded[case]
 
-    def _bag(self, source: SlideSource, bag: Bag) -> Bag:
-        grid, size = _grid(bag), self._network.spec.input_size
+    def _bag(self, tiled: TiledSlide, bag: Bag) -> Bag:
+        grid, size = tiled.grid, self._network.spec.input_size
         batches = np.array_split(grid.coords, ceil(bag.tiles / self._encoder.batch_size))
-        with open_slide(source.path) as slide:
+        with open_slide(tiled.source.path) as slide:
             parts = [self._encoder.encode(read_tiles(slide, b, grid.side, size)) for b in batches]
         return bag.holding(np.concatenate(parts))
 
@@ -91,11 +88,6 @@ class ContextEncoder:
         return cls(network, "cpu")
 
 
-def _grid(bag: Bag) -> TileGrid:
-    assert bag.layout
-    return TileGrid(bag.layout.coords, bag.layout.side)
-
-
 @dataclass(frozen=True)
 class TunedContextModel(Model):
     """A model that reads coarse tiles through its own encoder."""
@@ -106,6 +98,10 @@ class TunedContextModel(Model):
     def predict(self, case: Case) -> Prediction:
         """Encode, then score."""
         return self.model.predict(self.encoder.encoded(case))
+
+    def move_to(self, device: str) -> None:
+        """Encode on this device."""
+        self.encoder.move_to(device)
 
     def state(self) -> State:
         """The model and its encoder."""

@@ -1,11 +1,14 @@
 """metrics.json: every figure in the report."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from coverslip.report.study import Study
 from coverslip.report.verdict import Verdict, judge
 from coverslip.tasks.inference import AnyTask
 from coverslip.validation.intervals import Figures, measure
+from coverslip.validation.tile_level import TileLevel, measure_tiles
 
 _FEWEST_TO_MEASURE = 2
 _BOOTSTRAP_SEED = 0
@@ -24,6 +27,8 @@ class Metrics(Figures):
     """Of the patients behind the figures."""
     confusion: dict[str, list[list[int]]]
     """For each method, a row for each label and a column for each prediction."""
+    tile_level: dict[str, TileLevel]
+    """For networks that are trained on tiles."""
 
 
 def summarise(study: Study) -> Metrics:
@@ -42,9 +47,17 @@ def summarise(study: Study) -> Metrics:
         tiles=sum(case.tiles for case in study.cases),
         folds=None if study.fold_of is None else len(np.unique(study.fold_of)),
         class_counts=dict(zip(task.classes, task.counts(targets).tolist(), strict=True)),
+        tile_level=dict(_tile_level(study)) if figures.methods else {},
         confusion={
             name: task.confusion(targets, outputs).tolist()
             for name, outputs in study.outputs.items()
             if figures.methods
         },
     )
+
+
+def _tile_level(study: Study) -> Iterator[tuple[str, TileLevel]]:
+    for name, result in study.results.items():
+        judged = (result.scores[position].tile_outputs for position in study.judged)
+        if outputs := [of_tiles for of_tiles in judged if of_tiles is not None]:
+            yield name, measure_tiles(study.task, study.targets, outputs, study.fold_of)

@@ -11,7 +11,7 @@ import numpy as np
 from coverslip import __version__
 from coverslip.files import write_csv, write_text
 from coverslip.progress import Reporter
-from coverslip.report.gallery import Preview, colour_scales, write_heatmaps
+from coverslip.report.gallery import GRAD_CAM, Preview, colour_scales, write_heatmaps
 from coverslip.report.metrics import summarise
 from coverslip.report.plots import learning_plots, performance_plots
 from coverslip.report.study import Study
@@ -27,7 +27,7 @@ REPORT_FILES = (
     "heatmaps",
 )
 
-_HIGHLIGHTS_IN_A_ROW = 5
+_HIGHLIGHTS_IN_A_ROW, _MOST_GRAD_CAMS = 5, 4
 _FIGURES = {
     "auc": ("AUC", "How often a patient of the class is ranked above one outside it"),
     "accuracy": ("Accuracy", "Patients called rightly"),
@@ -46,7 +46,7 @@ def write_report(study: Study, folder: Path, reporter: Reporter) -> None:
     rows = prediction_rows(study)
     write_csv(folder / "predictions.csv", list(rows[0]), [list(row.values()) for row in rows])
     write_outcomes(folder / "slides.csv", study.outcomes)
-    performance = list(performance_plots(study)) if metrics.methods else []
+    performance = list(performance_plots(study, metrics)) if metrics.methods else []
     learning = list(learning_plots(study))
     for plot in performance + learning:
         write_text(folder / "figures" / f"{plot.name}.svg", plot.svg)
@@ -73,6 +73,11 @@ def write_report(study: Study, folder: Path, reporter: Reporter) -> None:
             patients=patients,
             previews=previews,
             highlights=highlights,
+            grad_cams=[
+                (shown[0].slide, (folder / shown[0].files[GRAD_CAM]).read_bytes())
+                for shown in highlights.values()
+                if shown and GRAD_CAM in shown[0].files
+            ][:_MOST_GRAD_CAMS],
             other_previews=[preview for preview in previews if preview.slide not in highlighted],
             scale_wording=scale.wording(study.task.positive or "the predicted class"),
             scale_colours=[f"#{bytes(rgb).hex()}" for rgb in scale.colours(np.linspace(0, 1, 9))],

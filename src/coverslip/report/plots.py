@@ -10,11 +10,12 @@ from sklearn.metrics import precision_recall_curve, roc_curve
 
 from coverslip.methods.base import LearningCurve
 from coverslip.report.canvas import COLOURS, GREY, Plot, legend, line_styles, plot
-from coverslip.report.study import Study
+from coverslip.report.metrics import Metrics
+from coverslip.report.study import Study, file_name
 from coverslip.units import Floats, Integers, Mask
 
 
-def performance_plots(study: Study) -> Iterator[Plot]:
+def performance_plots(study: Study, metrics: Metrics) -> Iterator[Plot]:
     """ROC and precision-recall curves with methods overlaid, and each one's confusion matrix."""
     task, targets, outputs = study.task, study.targets, study.outputs
     lines = [
@@ -31,9 +32,16 @@ def performance_plots(study: Study) -> Iterator[Plot]:
     )
     for name, of_method in outputs.items():
         yield plot(
-            f"confusion-{name}",
+            f"confusion-{file_name(name)}",
             f"Confusion matrix of {name}: patients, and their share of each label.",
             partial(_confusion, task.confusion(targets, of_method), task.classes),
+        )
+
+    for name, of_tiles in metrics.tile_level.items():
+        yield plot(
+            f"confusion-of-tiles-{file_name(name)}",
+            f"Confusion matrix of {name}: tiles, and their share of each label.",
+            partial(_confusion, np.array(of_tiles.confusion), task.classes),
         )
 
 
@@ -42,7 +50,7 @@ def learning_plots(study: Study) -> Iterator[Plot]:
     for name, result in study.results.items():
         for axis in dict.fromkeys(curve.axis for curve in result.curves):
             yield plot(
-                f"learning-{name}-{axis}",
+                f"learning-{file_name(name)}-{axis}",
                 f"{name}: a line for each fit, and a dot at the {axis} that it kept.",
                 partial(_learning, [curve for curve in result.curves if curve.axis == axis]),
             )

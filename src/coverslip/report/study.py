@@ -58,3 +58,8 @@ class Study:
             name: np.array([score.output for score in result.scores])[self.judged]
             for name, result in self.results.items()
         }
+
+
+def file_name(method: str) -> str:
+    """A method's name as part of a file's. Windows allows no colon there."""
+    return method.lower().replace(":", "-")

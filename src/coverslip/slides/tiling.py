@@ -29,6 +29,8 @@ class TileOptions(Record):
     tile_size: TilePixels = Field(TilePixels(256), ge=32, le=4096)
     min_tissue: float = Field(0.25, gt=0, le=1)
     """The share of a tile that must be tissue."""
+    stride: TilePixels | None = Field(None, ge=16, le=4096)
+    """From one tile to the next, if not the tile's size."""
 
 
 class Tiling(TileOptions):
@@ -40,11 +42,16 @@ class Tiling(TileOptions):
     def over(self, magnification: float) -> Self | None:
         """The tiling of these tiles' parents, if tiles of that magnification hold whole ones."""
         ratio = self.magnification / magnification
-        if ratio < 2 or not isclose(ratio, round(ratio)):
+        if self.stride or ratio < 2 or not isclose(ratio, round(ratio)):
             return None
         return self.model_copy(
             update={"magnification": magnification, "parents_of": self.magnification}
         )
+
+    def __str__(self) -> str:
+        """A summary for messages."""
+        stride = f" every {self.stride} px" if self.stride else ""
+        return f"{self.tile_size} px tiles{stride} at {self.magnification:g}x"
 
     @property
     def children(self) -> Self:
@@ -56,9 +63,13 @@ class Tiling(TileOptions):
         """The tiles to keep."""
         side = self.side_on(slide_mpp)
         if not self.parents_of:
-            return tile_grid(tissue, side, self.min_tissue)
+            return tile_grid(tissue, side, self.min_tissue, self.step(side))
         cells = np.unique(self.children.grid(tissue, slide_mpp).coords // side, axis=0)
-        return _in_strips(cells[:, 0], cells[:, 1], side)
+        return TileGrid(_in_strips(cells[:, 0], cells[:, 1]) * side, side)
+
+    def step(self, side: SlidePixels) -> SlidePixels:
+        """From one tile to the next, on a slide where tiles have this side."""
+        return SlidePixels(max(1, round(side * (self.stride or self.tile_size) / self.tile_size)))
 
     @property
     def tile_mpp(self) -> MicronsPerPixel:
@@ -96,28 +107,37 @@ class TileGrid:
     """Top-left corners (x, y) in level-0 pixels, shaped (tiles, 2)."""
     side: SlidePixels
 
+    def only(self, rows: Integers) -> "TileGrid":
+        """Some of the tiles."""
+        return TileGrid(self.coords[rows], self.side)
 
-def tile_grid(tissue: TissueMap, side: SlidePixels, min_tissue: float) -> TileGrid:
+
+def tile_grid(
+    tissue: TissueMap, side: SlidePixels, min_tissue: float, step: SlidePixels | None = None
+) -> TileGrid:
     """Keep the cells with enough tissue, on a grid from the slide's origin."""
-    step = side / tissue.downsample
+    step = step or side
+    reach, pace = side / tissue.downsample, step / tissue.downsample
     sums = cv2.integral(tissue.mask.astype(np.uint8))
-    (tops, bottoms), (lefts, rights) = (_cell_edges(length, step) for length in tissue.mask.shape)
+    (tops, bottoms), (lefts, rights) = (
+        _cell_edges(length, reach, pace) for length in tissue.mask.shape
+    )
     bands = sums[bottoms] - sums[tops]
     area = bands[:, rights] - bands[:, lefts]
-    rows, columns = np.nonzero(area >= min_tissue * max(1, round(step)) ** 2)
-    return _in_strips(columns, rows, side)
+    rows, columns = np.nonzero(area >= min_tissue * max(1, round(reach)) ** 2)
+    return TileGrid(_in_strips(columns, rows) * step, side)
 
 
-def _in_strips(columns: Integers, rows: Integers, side: SlidePixels) -> TileGrid:
+def _in_strips(columns: Integers, rows: Integers) -> Integers:
     order = np.lexsort((columns, rows, columns // _STRIP_TILES))
-    return TileGrid(np.column_stack([columns, rows])[order].astype(np.int64) * side, side)
+    return np.column_stack([columns, rows])[order].astype(np.int64)
 
 
-def _cell_edges(length: int, step: float) -> tuple[Integers, Integers]:
+def _cell_edges(length: int, reach: float, pace: float) -> tuple[Integers, Integers]:
     """Where each cell starts and ends along one axis of the mask, at least a pixel apart."""
-    edges = np.round(np.arange(ceil(length / step) + 1) * step).astype(np.int64)
-    starts = np.minimum(edges[:-1], length - 1)
-    return starts, np.clip(edges[1:], starts + 1, length)
+    exact = np.arange(ceil(length / pace)) * pace
+    starts = np.minimum(np.round(exact).astype(np.int64), length - 1)
+    return starts, np.clip(np.round(exact + reach).astype(np.int64), starts + 1, length)
 
 
 def read_tiles(slide: Slide, coords: Integers, side: SlidePixels, size: TilePixels) -> Pixels:

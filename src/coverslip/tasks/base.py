@@ -2,8 +2,9 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
 
+import numpy as np
 from numpy.typing import NDArray
 
 from coverslip.settings import Record
@@ -16,6 +17,7 @@ Targets: TypeAlias = NDArray[Any]
 """Labels as numbers, a row for each case. Only their task knows what they mean."""
 Loss: TypeAlias = Callable[["Tensor", "Tensor"], "Tensor"]
 """From logits (cases, width) and targets to one number."""
+Vote: TypeAlias = Literal["mean", "majority"]
 
 
 class Task(Record):
@@ -25,6 +27,7 @@ class Task(Record):
     """The figure that the verdict rests on."""
     chance: ClassVar[float]
     """That figure for a model that knows nothing."""
+    maps_probability: ClassVar[bool] = False
 
     target: str
 
@@ -69,6 +72,16 @@ class Task(Record):
     @abstractmethod
     def outputs(self, logits: Floats) -> Floats:
         """What the user sees of logits (cases, width), such as probabilities."""
+
+    def pool(self, tile_logits: Floats, vote: Vote) -> Floats:
+        """A patient's logits from their tiles'. Without classes, the majority is the median."""
+        return np.asarray(
+            (np.mean if vote == "mean" else np.median)(tile_logits, axis=0), np.float64
+        )
+
+    def probability(self, tile_logits: Floats, output: Floats) -> Floats:
+        """Each tile's probability of `evidence_name(output)`, in a task that `maps_probability`."""
+        raise NotImplementedError
 
     @abstractmethod
     def evidence(self, tile_logits: Floats, output: Floats) -> Floats:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 import numpy as np
 
 from coverslip.errors import InputError, counted, listing
-from coverslip.tasks.base import Loss, Targets, Task
+from coverslip.tasks.base import Loss, Targets, Task, Vote
 from coverslip.units import Floats, Integers, Mask
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ class Classification(Task):
 
     headline: ClassVar[str] = "auc"
     chance: ClassVar[float] = 0.5
+    maps_probability: ClassVar[bool] = True
 
     kind: Literal["binary", "multiclass"]
     classes: tuple[str, ...]
@@ -104,6 +105,18 @@ class Classification(Task):
         """Class probabilities."""
         odds = np.exp(logits - logits.max(axis=-1, keepdims=True), dtype=np.float64)
         return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
+
+    def pool(self, tile_logits: Floats, vote: Vote) -> Floats:
+        """The tiles' mean probabilities, or their votes, with the mean as half a vote for ties."""
+        of_tiles = self.outputs(tile_logits)
+        shares = of_tiles.mean(axis=0)
+        if vote == "majority":
+            shares = (self.counts(of_tiles.argmax(axis=1)) + shares / 2) / (len(of_tiles) + 0.5)
+        return np.asarray(np.log(np.maximum(shares, 1e-30)))
+
+    def probability(self, tile_logits: Floats, output: Floats) -> Floats:
+        """Of the class that the heatmap shows."""
+        return self.outputs(tile_logits)[:, self.classes.index(self.evidence_name(output))]
 
     def evidence(self, tile_logits: Floats, output: Floats) -> Floats:
         """The class's logit above the mean of the others."""

@@ -1,7 +1,9 @@
 """Scoring every patient once, by a model that saw none of their slides."""
 
+import shutil
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -11,13 +13,14 @@ from safetensors.numpy import load_file, save
 
 from coverslip.errors import InputError
 from coverslip.files import atomic
-from coverslip.methods.base import LearningCurve, Method, Training
+from coverslip.methods.base import LearningCurve, Method, State, Training
 from coverslip.tasks.base import Targets, Task
 from coverslip.units import Integers, Mask
-from coverslip.validation.scoring import Score, score_case
+from coverslip.validation.scoring import Focus, Score, score_case
 
 # Whichever fold is held out, this leaves two of each class: one to learn from and one to stop by.
 _FEWEST_OF_A_CLASS = 4
+_FINISHED = ".safetensors"
 _CURVES = TypeAdapter(list[LearningCurve])
 
 
@@ -42,11 +45,12 @@ class HeldOut:
     def save(self, path: Path) -> None:
         """Keep a finished fold, so that an interrupted run goes on from it."""
         arrays = {
-            "outputs": np.array([score.output for score in self.scores]),
-            "tile_scores": np.concatenate([score.tile_scores for score in self.scores]),
-            "ends": np.cumsum([len(score.tile_scores) for score in self.scores]),
-            "curves": np.frombuffer(_CURVES.dump_json(self.curves), np.uint8),
+            f"{position}.{name}": np.ascontiguousarray(values)
+            for position, score in enumerate(self.scores)
+            for name, values in vars(score).items()
+            if values is not None
         }
+        arrays["curves"] = np.frombuffer(_CURVES.dump_json(self.curves), np.uint8)
         with atomic(path) as draft:
             draft.write_bytes(save(arrays))
 
@@ -54,33 +58,41 @@ class HeldOut:
     def load(cls, path: Path) -> Self:
         """Undo `save`."""
         arrays = load_file(path)
-        tile_scores = np.split(arrays["tile_scores"], arrays["ends"][:-1])
-        scores = [Score(*pair) for pair in zip(arrays["outputs"], tile_scores, strict=True)]
-        return cls(scores, _CURVES.validate_json(arrays["curves"].tobytes()))
+        curves = _CURVES.validate_json(arrays.pop("curves").tobytes())
+        fields: dict[int, State] = defaultdict(dict)
+        for key, values in arrays.items():
+            position, name = key.split(".")
+            fields[int(position)][name] = values
+        return cls([Score(**fields[position]) for position in sorted(fields)], curves)
 
 
-def score_fold(method: Method, cohort: Training, held: Mask) -> HeldOut:
+def score_fold(method: Method, cohort: Training, held: Mask, focus: Focus | None = None) -> HeldOut:
     """Fit on the other patients, then score the held ones. Their labels are never read."""
     fit = method.fit(cohort.only(~held))
     cases = cohort.only(held).cases
-    return HeldOut([score_case(method, fit.model, cohort.task, c) for c in cases], fit.curves)
+    return HeldOut(
+        [score_case(method, fit.model, cohort.task, c, focus) for c in cases], fit.curves
+    )
 
 
 def cross_validate(
-    method: Method, cohort: Training, fold_of: Integers, checkpoints: Path | None = None
+    method: Method, cohort: Training, fold_of: Integers, focus: Focus | None = None
 ) -> HeldOut:
     """Every patient's held-out score, in the cohort's order."""
     scores: dict[int, Score] = {}
     curves = []
     for fold in np.unique(fold_of):
-        checkpoint = checkpoints / f"fold{fold}.safetensors" if checkpoints else None
-        if checkpoint and checkpoint.exists():
-            held_out = HeldOut.load(checkpoint)
+        of_fit = cohort.checkpoints / f"fold{fold}" if cohort.checkpoints else None
+        if of_fit and of_fit.with_suffix(_FINISHED).exists():
+            held_out = HeldOut.load(of_fit.with_suffix(_FINISHED))
             cohort.advance(1)
         else:
-            held_out = score_fold(method, cohort, fold_of == fold)
-            if checkpoint:
-                held_out.save(checkpoint)
+            held_out = score_fold(
+                method, replace(cohort, checkpoints=of_fit), fold_of == fold, focus
+            )
+            if of_fit:
+                held_out.save(of_fit.with_suffix(_FINISHED))
+                shutil.rmtree(of_fit, ignore_errors=True)
         scores.update(zip(np.flatnonzero(fold_of == fold).tolist(), held_out.scores, strict=True))
         curves += held_out.curves
     return HeldOut([scores[index] for index in range(len(fold_of))], curves)

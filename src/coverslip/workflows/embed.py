@@ -36,6 +36,7 @@ def embed(
     encoder: str | None = None,
     magnification: float | Sequence[float] = (),
     tile_size: int | None = None,
+    stride: int | None = None,
     min_tissue: float | None = None,
     mpp: float | None = None,
     precision: str | None = None,

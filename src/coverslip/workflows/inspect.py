@@ -60,6 +60,7 @@ def inspect(
     encoder: str | None = None,
     magnification: float | None = None,
     tile_size: int | None = None,
+    stride: int | None = None,
     min_tissue: float | None = None,
     mpp: float | None = None,
     precision: str | None = None,

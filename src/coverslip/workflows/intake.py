@@ -11,13 +11,15 @@ from coverslip.errors import InputError, SlideError, listing
 from coverslip.features.bag import Bag, BagReader
 from coverslip.features.case import Case
 from coverslip.features.identity import FeatureIdentity, FeatureKind
-from coverslip.features.store import FeatureStore
+from coverslip.features.store import FeatureStore, thumbnail_of
 from coverslip.methods.base import Method
 from coverslip.progress import Reporter
 from coverslip.settings import digest
 from coverslip.slides.discovery import by_name, find_files, find_slides
 from coverslip.slides.names import FEATURE_SUFFIXES, slide_name
+from coverslip.slides.opening import open_slide
 from coverslip.slides.source import Outcome, SlideSource, Status
+from coverslip.slides.tile_cache import TileCache, TiledSlide
 from coverslip.slides.tiling import Tiling
 from coverslip.workflows.encoding import encode_slides
 from coverslip.workflows.roster import Inputs, Roster, as_paths
@@ -33,6 +35,7 @@ class Intake:
     of_slides: bool
     sources: dict[str, SlideSource] = field(default_factory=dict)
     context_tiling: Tiling | None = None
+    _cache: TileCache | None = None
     _tilings: list[Tiling] = field(default_factory=list)
     _bags: dict[str, Bag] = field(default_factory=dict)
     _context: dict[str, Bag] = field(default_factory=dict)
@@ -72,6 +75,27 @@ class Intake:
         """Check that the slides can be cut at each scale."""
         self._tilings, self.context_tiling = [tiling, context] if context else [tiling], context
         self.sources = {one.name: one for one in self.roster.check_slides(self._tilings, mpp)}
+
+        self._cache = TileCache(tiling.tile_size)
+
+    def cut(self) -> None:
+        """Find and read the checked slides' tiles, where no method needs their features."""
+        tiling = self._tilings[0]
+
+        def cut_one(name: str) -> Bag | None:
+            assert self._cache
+            source = self.sources[name]
+            with open_slide(source.path) as slide:
+                tissue, grid = source.survey(slide, tiling)
+            self._cache.fill(TiledSlide(name, source, grid))
+            picture = thumbnail_of(source, tissue)
+            return Bag.without_features(source, grid, tiling, picture) if len(grid.coords) else None
+
+        bags = self.roster.try_each("Reading tiles", cut_one)
+        self.roster.record(
+            self.sources[name].outcome(bag.tiles if bag else 0) for name, bag in bags.items()
+        )
+        self._bags = {name: bag for name, bag in bags.items() if bag}
 
     def encode(self, root: Path, encoder: StoredEncoder, device: str) -> None:
         """Encode whatever the stores under `root` lack of the checked slides, and read it all."""
@@ -124,7 +148,9 @@ class Intake:
                     both = (context.parents_of, context.magnification)
                     ways_out.append("embed with" + "".join(f" --magnification {m:g}" for m in both))
             elif method.needs.pixels:
-                lack, setting = "the slides' pixels", f"add --set {name}.pretrain_epochs=0"
+                lack, setting = "the slides' pixels", "choose another --method"
+                if method.needs.features:
+                    setting = f"add --set {name}.pretrain_epochs=0"
             if lack:
                 ways_out += [setting] if in_training else []
                 raise InputError(
@@ -165,8 +191,17 @@ class Intake:
         return self._first.kind
 
     @property
+    def tiling(self) -> Tiling | None:
+        """How the slides were cut, where that is known."""
+        if self._tilings:
+            return self._tilings[0]
+        return self.kind.identity.tiling if self.kind.identity else None
+
+    @property
     def description(self) -> str:
         """The features, in words."""
+        if not self.kind.width:
+            return f"None: the pixels of {self.tiling}"
         coarse = self.context_tiling
         return f"{self.kind} and {coarse.magnification:g}x" if coarse else str(self.kind)
 
@@ -174,7 +209,11 @@ class Intake:
     def encoder(self) -> StoredEncoder | None:
         """The encoder that is stored with the features, if one is."""
         store = FeatureStore.at(self._first.path.parent)
-        return store.encoder if store and store.identity == self.kind.identity else None
+        return (
+            store.encoder
+            if store and self.kind.identity and store.identity == self.kind.identity
+            else None
+        )
 
     @property
     def fingerprints(self) -> dict[str, str]:
@@ -185,12 +224,12 @@ class Intake:
     @property
     def signature(self) -> str:
         """A digest of the remaining slides' contents, patients and labels."""
-        known: Mapping[str, Bag | SlideSource] = self._bags or self.sources
+        parts: list[Mapping[str, Bag | SlideSource]] = [self.sources, self._bags]
         slides = [
-            (name, known[name].signature, self.roster.patient(name))
+            (name, self.roster.patient(name), [part[name].signature for part in parts if part])
             for name in self.roster.remaining
         ]
-        return digest(slides, self.roster.labels(), self.context_tiling)
+        return digest(slides, self.roster.labels(), self._tilings, self.context_tiling)
 
     def cases(self) -> list[Case]:
         """Each remaining patient, in an order that the table's order does not change."""
@@ -207,6 +246,7 @@ class Intake:
                 of(patient, self._bags),
                 of(patient, self._context),
                 of(patient, self.sources),
+                self._cache,
             )
             for patient in sorted(slides, key=str.casefold)
         ]

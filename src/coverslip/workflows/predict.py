@@ -13,7 +13,7 @@ from coverslip.report.study import Study
 from coverslip.settings import digest
 from coverslip.units import AnyPath
 from coverslip.validation.crossval import HeldOut
-from coverslip.validation.scoring import score_case
+from coverslip.validation.scoring import score_case, shared_focus
 from coverslip.workflows.intake import Intake
 from coverslip.workflows.output_folder import OutputFolder
 from coverslip.workflows.results import Results
@@ -64,6 +64,10 @@ def predict(
 
     if intake.of_slides and saved.encoder:
         intake.encode(Path(features or folder.path / "features"), saved.encoder, device)
+    elif intake.of_slides:
+        intake.cut()
+    for model in saved.models.values():
+        model.move_to(device)
     study = _score(saved, intake, note)
     with folder.publishing() as draft:
         write_report(study, draft, reporter)
@@ -85,16 +89,16 @@ def _match(
 
 def _check_inputs(intake: Intake, saved: SavedModel, mpp: float | None) -> None:
     if intake.of_slides:
-        if not (saved.features.identity and saved.encoder):
+        if not saved.tiling or (saved.features.width and not saved.encoder):
             raise InputError(
                 f"The model was trained on features that came without their encoder "
                 f"({saved.features}), so it cannot take slides. Give features made in the same way."
             )
-        intake.check_slides(saved.features.identity.tiling, saved.context, mpp)
+        intake.check_slides(saved.tiling, saved.context, mpp)
         return
 
     intake.read_features()
-    if intake.kind != saved.features:
+    if saved.features.width and intake.kind != saved.features:
         raise InputError(
             f"These features ({intake.kind}) were not made in the same way as the model's "
             f"({saved.features}), so predictions would be wrong. "
@@ -105,12 +109,12 @@ def _check_inputs(intake: Intake, saved: SavedModel, mpp: float | None) -> None:
 
 def _score(saved: SavedModel, intake: Intake, note: str) -> Study:
     roster, cases = intake.roster, intake.cases()
-    results = {}
+    results: dict[str, HeldOut] = {}
     for name, method in saved.methods.items():
-        scores = []
+        scores, focus = [], shared_focus(cases, (result.scores for result in results.values()))
         with roster.reporter.bar(f"Scoring with {name}", len(cases), "patients") as bar:
             for case in cases:
-                scores.append(score_case(method, saved.models[name], saved.task, case))
+                scores.append(score_case(method, saved.models[name], saved.task, case, focus))
                 bar.advance()
         results[name] = HeldOut(scores, curves=[])
     seen = frozenset(

@@ -19,12 +19,12 @@ from coverslip.errors import InputError
 from coverslip.features.options import FeatureOptions
 from coverslip.files import checksum
 from coverslip.methods.simclr import SimclrSettings, tune
-from coverslip.methods.tile_bank import TileBank, TiledSlide, share_out
 from coverslip.progress import Reporter
 from coverslip.report.pretraining import TileMap, write_pretraining_report
 from coverslip.settings import digest
 from coverslip.slides.opening import open_slide
 from coverslip.slides.source import SlideSource, read_outcomes, write_outcomes
+from coverslip.slides.tile_cache import TileCache, TiledSlide, TilePool, share_out
 from coverslip.slides.tiling import Tiling
 from coverslip.units import AnyPath, Floats, Pixels, TilePixels
 from coverslip.workflows.output_folder import OutputFolder
@@ -109,18 +109,18 @@ def pretrain(
 
     rng = np.random.default_rng(seed)
     tiled = _tile(roster, sources, options.tiling)
-    bank = _sample(roster, tiled, simclr.tiles, spec.input_size, rng)
-    mapped = bank.pixels(rng.permutation(len(bank.jpegs))[:_MAPPED_TILES])
+    pool = _sample(roster, tiled, simclr.tiles, spec.input_size, rng)
+    mapped = np.stack(list(pool.read(rng.permutation(len(pool))[:_MAPPED_TILES])))
     before = _features(network, mapped, device, reporter)
     with reporter.bar("SimCLR", simclr.epochs, "epochs", "tiles") as bar:
         tuning = tune(
             network,
-            bank,
+            pool,
             simclr,
             seed=seed,
             device=device,
             advance=lambda done: bar.advance(
-                done * simclr.epochs, done * simclr.epochs * len(bank.jpegs)
+                done * simclr.epochs, done * simclr.epochs * len(pool)
             ),
             checkpoint=folder.scratch / f"{job}.pt",
         )
@@ -142,7 +142,7 @@ def pretrain(
         facts = {
             "Backbone": spec.weights,
             "Slides": len(roster.remaining),
-            "Tiles": len(bank.jpegs),
+            "Tiles": len(pool),
         }
         write_pretraining_report(
             draft, tuning, maps, facts | dict(options.tiling) | dict(simclr) | {"seed": seed}
@@ -170,13 +170,14 @@ def _sample(
     count: int,
     size: TilePixels,
     rng: np.random.Generator,
-) -> TileBank:
+) -> TilePool:
     chosen = {
         slide.source.name: slide
         for slide in share_out([tiled[name] for name in roster.remaining], count, rng)
     }
-    read = roster.try_each("Reading tiles", lambda name: chosen[name].read(size))
-    return TileBank.of([(chosen[name], jpegs) for name, jpegs in read.items()])
+    cache = TileCache(size)
+    read = roster.try_each("Reading tiles", lambda name: cache.fill(chosen[name]))
+    return TilePool([chosen[name] for name in read], cache)
 
 
 def _features(network: TileNetwork, tiles: Pixels, device: str, reporter: Reporter) -> Floats:

@@ -75,7 +75,9 @@ def _resolve_methods(
         for name in ([name.lower() for name in names] or of_recipe or ["auto"])
     }
     for name in chosen:
-        if not re.fullmatch(r"[a-z0-9][a-z0-9_+-]{0,60}", name):
+        if not re.fullmatch(
+            r"[a-z0-9][a-z0-9_+-]{0,60}|(timm|torchvision):[a-z0-9_.-]{1,99}", name
+        ):
             raise InputError(
                 f"'{name}' cannot name a method. Use small letters, digits and dashes."
             )

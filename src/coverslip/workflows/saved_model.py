@@ -29,6 +29,8 @@ class ModelCard(Record):
     format: Literal[1] = 1
     task: AnyTask
     features: FeatureKind
+    """Their width is 0 where every method reads pixels."""
+    tiling: Tiling | None
     context: Tiling | None
     """The coarser scale, if any method reads it."""
     methods: dict[str, dict[str, object]]
@@ -49,6 +51,7 @@ class SavedModel:
     training_fingerprints: frozenset[str]
     encoder: StoredEncoder | None
     """None when the features came without theirs."""
+    tiling: Tiling | None = None
     context: Tiling | None = None
 
     def save(self, folder: Path) -> None:
@@ -67,6 +70,7 @@ class SavedModel:
         ModelCard(
             task=self.task,
             features=self.features,
+            tiling=self.tiling,
             context=self.context,
             methods={name: describe_method(method) for name, method in self.methods.items()},
             same_arrays=same_arrays,
@@ -99,7 +103,9 @@ class SavedModel:
             ) from error
         encoder = StoredEncoder.read(folder / _ENCODER) if (folder / _ENCODER).exists() else None
         seen = frozenset(card.training_fingerprints)
-        return cls(card.task, card.features, methods, models, seen, encoder, card.context)
+        return cls(
+            card.task, card.features, methods, models, seen, encoder, card.tiling, card.context
+        )
 
     @staticmethod
     def checksums(folder: Path) -> list[str]:

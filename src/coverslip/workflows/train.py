@@ -10,15 +10,16 @@ from coverslip.encoders.devices import choose_device
 from coverslip.encoders.lookup import find_encoder
 from coverslip.errors import InputError
 from coverslip.features.options import choose_encoder
-from coverslip.methods.base import Training
-from coverslip.progress import Reporter
+from coverslip.methods.base import Method, Training
+from coverslip.progress import Reporter, duration
 from coverslip.report.page import REPORT_FILES, write_report
 from coverslip.report.study import Study
 from coverslip.settings import digest
 from coverslip.tasks.folds import deal
 from coverslip.tasks.inference import AnyTask, infer_task
 from coverslip.units import AnyPath
-from coverslip.validation.crossval import cross_validate, require_enough_patients
+from coverslip.validation.crossval import HeldOut, cross_validate, require_enough_patients
+from coverslip.validation.scoring import shared_focus
 from coverslip.workflows.intake import Intake
 from coverslip.workflows.output_folder import OutputFolder
 from coverslip.workflows.results import Results
@@ -26,6 +27,7 @@ from coverslip.workflows.roster import Inputs, Roster
 from coverslip.workflows.run_settings import RunSettings
 from coverslip.workflows.saved_model import SavedModel
 
+_LONG_RUN_SECONDS = 600
 _RUN_FILES = (*REPORT_FILES, "settings.toml", "model")
 
 
@@ -42,11 +44,13 @@ def train(
     positive: str | None = None,
     folds: int | None = None,
     seed: int | None = None,
+    tune: int | None = None,
     features: AnyPath | None = None,
     encoder: str | None = None,
     magnification: float | None = None,
     context_magnification: float | None = None,
     tile_size: int | None = None,
+    stride: int | None = None,
     min_tissue: float | None = None,
     mpp: float | None = None,
     precision: str | None = None,
@@ -67,8 +71,9 @@ def train(
     """
     arguments = dict(locals())
     methods = [method] if isinstance(method, str) else method
+    chosen = {**({} if tune is None else {"tune": tune}), **(settings or {})}
     run = RunSettings.resolve(
-        recipe, arguments | {"table": None, "features": None}, methods, settings or {}
+        recipe, arguments | {"table": None, "features": None}, methods, chosen
     )
     spec = find_encoder(run.features.encoder).spec
     reporter, device = Reporter(quiet=quiet), choose_device(device)
@@ -89,7 +94,9 @@ def train(
         return Results.read(folder.path)
     folder.claim()
 
-    if intake.of_slides:
+    if not any(method.needs.features for method in run.make_methods().values()):
+        intake.cut()
+    elif intake.of_slides:
         root = Path(features or folder.path / "features")
         stored = choose_encoder(run.features, list(intake.sources.values()), root, device, reporter)
         intake.encode(root, stored, device)
@@ -140,6 +147,25 @@ def _refuse_shared_slides(roster: Roster, fingerprints: Mapping[str, str]) -> No
             )
 
 
+def _estimate(
+    methods: Mapping[str, Method], cohort: Training, folds: int, reporter: Reporter
+) -> None:
+    """Say how long the slow methods will take, and how to shorten that."""
+    total = 0.0
+    for name, method in methods.items():
+        if seconds := method.seconds_for(cohort, folds):
+            reporter.say(
+                f"{name} should take about {duration(seconds)} here, if it never stops early."
+            )
+            total += seconds
+    if total > _LONG_RUN_SECONDS:
+        reporter.warn(
+            f"That is {duration(total)} in all. The time falls in proportion with --set epochs=N, "
+            "--set tiles_per_slide=N and --folds, and a GPU shortens it most. A stopped run goes "
+            "on from its last epoch."
+        )
+
+
 def _learn(run: RunSettings, intake: Intake, folder: OutputFolder, device: str, note: str) -> None:
     """Cross-validate and fit each method, and publish the run."""
     roster, cases, methods = intake.roster, intake.cases(), run.make_methods()
@@ -150,13 +176,21 @@ def _learn(run: RunSettings, intake: Intake, folder: OutputFolder, device: str, 
     cohort = Training(cases, targets, task, run.seed, device=device, scratch=folder.scratch)
     cohort_digest = digest(__version__, task, run.folds, run.seed, intake.signature)
 
-    results, models = {}, {}
+    _estimate(methods, cohort, run.folds, roster.reporter)
+    results: dict[str, HeldOut] = {}
+    models = {}
     for name, method in methods.items():
         with roster.reporter.bar(f"Training {name}", run.folds + 1, "fits") as bar:
-            cohort = replace(cohort, advance=lambda done: bar.advance(done, done))
-            checkpoints = folder.scratch / digest(cohort_digest, method.name, method)
-            results[name] = cross_validate(method, cohort, fold_of, checkpoints)
+            focus = shared_focus(cases, (result.scores for result in results.values()))
+            job = digest(cohort_digest, method.name, method, [r.tolist() for r in focus.values()])
+            cohort = replace(
+                cohort,
+                advance=lambda done: bar.advance(done, done),
+                checkpoints=folder.scratch / job,
+            )
+            results[name] = cross_validate(method, cohort, fold_of, focus)
             models[name] = method.fit(cohort).model
+            models[name].move_to("cpu")
 
     kind, encoder = intake.kind, intake.encoder
     seen = frozenset(intake.fingerprints.values())
@@ -178,7 +212,9 @@ def _learn(run: RunSettings, intake: Intake, folder: OutputFolder, device: str, 
         note=note,
     )
     with folder.publishing() as draft:
-        saved = SavedModel(task, kind, methods, models, seen, encoder, intake.context_tiling)
+        saved = SavedModel(
+            task, kind, methods, models, seen, encoder, intake.tiling, intake.context_tiling
+        )
         saved.save(draft / "model")
-        run.write_toml(draft / "settings.toml", with_features=bool(kind.identity))
+        run.write_toml(draft / "settings.toml", with_features=bool(intake.tiling))
         write_report(study, draft, roster.reporter)
