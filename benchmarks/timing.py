@@ -13,6 +13,7 @@ class Cost(NamedTuple):
 
     seconds: float
     gigabytes: float
+    output: str
 
 
 def measure(command: Sequence[object]) -> Cost:
@@ -22,7 +23,8 @@ def measure(command: Sequence[object]) -> Cost:
         process = subprocess.Popen(list(map(str, command)), stdout=log, stderr=subprocess.STDOUT)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started
-        if status:
-            log.seek(0)
-            raise SystemExit(log.read().decode(errors="replace"))
-    return Cost(seconds, usage.ru_maxrss * 1024 / 1e9)
+        log.seek(0)
+        output = log.read().decode(errors="replace")
+    if status:
+        raise SystemExit(output)
+    return Cost(seconds, usage.ru_maxrss * 1024 / 1e9, output)

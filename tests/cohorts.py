@@ -12,6 +12,9 @@ from coverslip.methods.base import Training
 from coverslip.slides.drawing import Nuclei
 from coverslip.slides.synthetic import draw_slide, write_pyramid
 from coverslip.tasks.classification import Classification
+from coverslip.tasks.ordinal import Ordinal
+from coverslip.tasks.regression import Regression
+from coverslip.tasks.survival import Survival
 
 WIDTH = 16
 SIDE = 256
@@ -76,6 +79,27 @@ def cohort_of(patients=40, classes=2, seed=0, signal=3.0):
         for index, label in enumerate(targets)
     ]
     return Training(cases, targets, task_of(classes), seed=seed)
+
+
+def graded_cohort(kind, patients):
+    """Each patient has a severity, which their tiles show and their label follows."""
+    rng = np.random.default_rng(0)
+    severity = rng.normal(size=patients)
+    lean = 2.5 * (np.arange(WIDTH) < 4)
+    cases = [case_of(rng.normal(size=(8, WIDTH)) + one * lean) for one in severity]
+    event, dropout = rng.exponential(np.exp(-2 * severity)), rng.exponential(4, patients)
+    task, targets = {
+        "ordinal": (
+            Ordinal(target="t", classes=("a", "b", "c")),
+            np.digitize(severity, [-0.5, 0.5]),
+        ),
+        "regression": (Regression(target="t"), 50 * np.exp(severity)),
+        "survival": (
+            Survival(target="t", time_column="days"),
+            np.c_[np.minimum(event, dropout), event < dropout],
+        ),
+    }[kind]
+    return Training(cases, targets, task, seed=0)
 
 
 def write_table(path, rows):

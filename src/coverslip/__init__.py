@@ -11,10 +11,11 @@ if TYPE_CHECKING:
     from coverslip.workflows.inspect import inspect
     from coverslip.workflows.predict import predict
     from coverslip.workflows.pretrain import pretrain
+    from coverslip.workflows.tmb import tmb
     from coverslip.workflows.train import train
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "demo", "embed", "inspect", "predict", "pretrain", "train"]
+__all__ = ["InputError", "demo", "embed", "inspect", "predict", "pretrain", "tmb", "train"]
 
 
 def __getattr__(name: str) -> object:

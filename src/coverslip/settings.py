@@ -21,6 +21,11 @@ def _split(value: object) -> object:
 
 Several: TypeAlias = Annotated[tuple[Item, ...], BeforeValidator(_split)]
 """A setting that the command line gives with commas, as `depths=2,2,2,2`."""
+OneOrMore: TypeAlias = Annotated[
+    tuple[Item, ...],
+    BeforeValidator(lambda one: [one] if isinstance(one, str | float | int) else one),
+]
+"""A setting whose option can be repeated."""
 
 
 class Record(BaseModel):

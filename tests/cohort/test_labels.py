@@ -3,8 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from coverslip.cohort.labels import LabelRow, Labels, TableOptions, read_labels
+from coverslip.cohort.columns import TableOptions
+from coverslip.cohort.labels import Labels, read_labels
 from coverslip.cohort.matching import match
+from coverslip.cohort.question import Question
+from coverslip.cohort.rows import LabelRow
 from coverslip.errors import InputError
 
 CLEAN = "slide,patient,grade\n007,P1,high\n12E3,P1,high\na.b,P2,low\n"
@@ -14,7 +17,9 @@ EXPECTED = [("007", "P1", "high"), ("12E3", "P1", "high"), ("a.b", "P2", "low")]
 def read(tmp_path, content, name="labels.csv", **options):
     if content is not None:
         (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return read_labels(tmp_path / name, TableOptions(**options), "grade", for_training=True)
+    return read_labels(
+        tmp_path / name, TableOptions(**options), Question(target="grade"), for_training=True
+    )
 
 
 def triples(labels):

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from cohorts import NARROW_TILE_NETWORKS, WIDTH, case_of, cohort_of, narrow
+from cohorts import NARROW_TILE_NETWORKS, WIDTH, case_of, cohort_of, graded_cohort, narrow
 from sklearn.metrics import roc_auc_score
 
+from coverslip.cohort.question import Question
 from coverslip.features.identity import FeatureKind
 from coverslip.methods.registry import METHODS
 from coverslip.tasks.folds import deal
@@ -95,7 +96,9 @@ def test_the_same_seed_gives_the_same_model(fitted):
 def test_a_saved_model_predicts_the_same(fitted, tmp_path):
     method, model, cohort = fitted
     kind = FeatureKind(width=WIDTH, identity=None)
-    SavedModel(cohort.task, kind, {"m": method}, {"m": model}, frozenset(), None).save(tmp_path)
+    SavedModel(
+        Question(target="label"), cohort.task, kind, {"m": method}, {"m": model}, frozenset(), None
+    ).save(tmp_path)
     loaded = SavedModel.load(tmp_path)
     for case in cohort.cases[:4]:
         before = score_case(method, model, cohort.task, case)
@@ -129,3 +132,25 @@ def test_progress_adds_up_to_one(name):
         replace(cohort_of(patients=16), advance=steps.append)
     )
     assert sum(steps) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("kind", "least"), [("ordinal", 0.6), ("regression", 0.7), ("survival", 0.68)]
+)
+def test_every_further_task_is_learnt(name, kind, least):
+    cohort, held = graded_cohort(kind, 120), np.arange(120) >= 80
+    outputs = outputs_of(score_fold(small(name, tiles_per_slide=8), cohort, held))
+    figures = cohort.task.figures(cohort.targets[held], outputs, np.ones((1, 40)))
+    assert figures[cohort.task.headline] >= least
+
+
+@pytest.mark.parametrize("kind", ["ordinal", "regression", "survival"])
+def test_held_out_labels_touch_no_scale_or_hazard(name, kind):
+    cohort, held = graded_cohort(kind, 24), np.arange(24) >= 20
+    targets = cohort.targets.copy()
+    targets[held] = targets.max(axis=0) * (1 if kind == "ordinal" else 50)
+    relabelled = replace(cohort, targets=targets).with_fitted_task()
+    before, after = (
+        outputs_of(score_fold(small(name, **BRIEF), c, held)) for c in (cohort, relabelled)
+    )
+    assert np.array_equal(before, after)

@@ -19,17 +19,21 @@ from coverslip.validation.crossval import score_fold
 
 
 @pytest.mark.parametrize("width", [5, 60])
-def test_the_ridge_path_equals_refitting_without_each_patient(width):
+@pytest.mark.parametrize(
+    "patients", [np.arange(25), np.arange(25) ** 2 % 11 % 6], ids=["one", "several"]
+)
+def test_the_ridge_path_equals_refitting_without_each_patient(width, patients):
+    patients = np.unique(patients, return_inverse=True)[1]
     rng = np.random.default_rng(0)
     rows = rng.normal(size=(25, width))
     rows -= rows.mean(axis=0)
     wanted = rows[:, :2] + rng.normal(size=(25, 2))
-    weights, scores, curve = ridge_path(rows, wanted)
+    weights, scores, curve = ridge_path(rows, wanted, patients)
 
     ridge = Ridge(alpha=curve.chosen)
     np.testing.assert_allclose(weights.T, ridge.fit(rows, wanted).coef_, atol=1e-9)
     for left_out in range(25):
-        rest = np.arange(25) != left_out
+        rest = patients != patients[left_out]
         refitted = ridge.fit(rows[rest], wanted[rest]).predict(rows[[left_out]])[0]
         np.testing.assert_allclose(
             scores[left_out], refitted - wanted[rest].mean(axis=0), atol=1e-9

@@ -130,7 +130,10 @@ def test_counts_and_leftovers_are_shown_before_the_work_and_recorded(cohort, cap
         for r in read_csv(run.folder / "slides.csv")
         if r["status"] != "used"
     }
-    assert left_out == {"P01_a": "Row 4 has no label.", "stray": "No row of the table names it."}
+    assert left_out == {
+        "P01_a": "Row 4 has no label.",
+        "stray": "No row of the table names it, after any --where.",
+    }
 
 
 def test_one_slide_under_two_patients_is_refused(cohort):

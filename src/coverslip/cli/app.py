@@ -13,7 +13,7 @@ from coverslip.cli.messages import (
     show_inspection,
     show_results,
 )
-from coverslip.cli.options import LEARNING, SLIDES, option
+from coverslip.cli.options import LABELS, LEARNING, SLIDES, option
 from coverslip.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -60,6 +60,8 @@ def inspect(
     min_tissue: shared.MinTissue = None,
     precision: shared.Precision = None,
     device: shared.Device = "auto",
+    slide_table: shared.SlideTable = None,
+    where: shared.Where = None,
     slide_column: shared.SlideColumn = None,
     patient_column: shared.PatientColumn = None,
     encoding: shared.Encoding = None,
@@ -90,6 +92,8 @@ def embed(
     min_tissue: shared.MinTissue = None,
     precision: shared.Precision = None,
     device: shared.Device = "auto",
+    slide_table: shared.SlideTable = None,
+    where: shared.Where = None,
     slide_column: shared.SlideColumn = None,
     patient_column: shared.PatientColumn = None,
     encoding: shared.Encoding = None,
@@ -142,10 +146,33 @@ def train(
         ),
     ] = None,
     task: Annotated[
-        str | None, option("binary or multiclass. Default: inferred.", LEARNING)
+        str | None,
+        option("binary, multiclass, ordinal, regression or survival. Default: inferred.", LABELS),
     ] = None,
     positive: Annotated[
-        str | None, option("The positive class. Default: the evident or rarer one.", LEARNING)
+        str | None, option("The positive class, or the event. Default: the evident one.", LABELS)
+    ] = None,
+    order: Annotated[
+        str | None, option("Grades from lowest to highest, as G1,G2,G3.", LABELS)
+    ] = None,
+    cut: Annotated[
+        list[float] | None, option("Cut a number into classes here. Repeat it for more.", LABELS)
+    ] = None,
+    merge: Annotated[
+        list[str] | None,
+        option("Make one class of several, as low=G1,G2.", LABELS, metavar="NEW=OLD,OLD"),
+    ] = None,
+    leave_out: Annotated[
+        list[str] | None, option("A class that is not to be used.", LABELS)
+    ] = None,
+    time_column: Annotated[
+        str | None, option("The follow-up time, where the target is an event.", LABELS)
+    ] = None,
+    horizon: Annotated[
+        float | None, option("Predict whether the event came by this time.", LABELS, metavar="DAYS")
+    ] = None,
+    per: Annotated[
+        str | None, option("What has a label: patient (default) or slide.", LABELS)
     ] = None,
     folds: Annotated[int | None, option("Folds of patients. Default: 5.", LEARNING)] = None,
     seed: Annotated[
@@ -165,6 +192,10 @@ def train(
     min_tissue: shared.MinTissue = None,
     precision: shared.Precision = None,
     device: shared.Device = "auto",
+    slide_table: shared.SlideTable = None,
+    where: shared.Where = None,
+    slide_kind: shared.SlideKind = None,
+    keep_normal: shared.KeepNormal = None,
     slide_column: shared.SlideColumn = None,
     patient_column: shared.PatientColumn = None,
     encoding: shared.Encoding = None,
@@ -203,9 +234,14 @@ def predict(
     target: Annotated[
         str | None, option("Its column of labels, if named otherwise than in training.")
     ] = None,
+    time_column: Annotated[str | None, option("Its column of follow-up times, likewise.")] = None,
     mpp: shared.Mpp = None,
     features: shared.Features = None,
     device: shared.Device = "auto",
+    slide_table: shared.SlideTable = None,
+    where: shared.Where = None,
+    slide_kind: shared.SlideKind = None,
+    keep_normal: shared.KeepNormal = None,
     slide_column: shared.SlideColumn = None,
     patient_column: shared.PatientColumn = None,
     encoding: shared.Encoding = None,
@@ -247,6 +283,8 @@ def pretrain(
     tile_size: shared.TileSize = None,
     min_tissue: shared.MinTissue = None,
     device: shared.Device = "auto",
+    slide_table: shared.SlideTable = None,
+    where: shared.Where = None,
     slide_column: shared.SlideColumn = None,
     patient_column: shared.PatientColumn = None,
     encoding: shared.Encoding = None,
@@ -263,3 +301,36 @@ def pretrain(
     typer.echo(f"To use it, add: --encoder {result.folder}")
     typer.echo(f"Report: {result.report}")
     exit_if_slides_failed(result)
+
+
+@app.command()
+def tmb(
+    mutations: Annotated[
+        list[Path],
+        typer.Argument(help="MAF or VCF files, or folders of them.", metavar="MUTATIONS..."),
+    ],
+    out: Annotated[Path, option("The table to write, as NAME.csv.")],
+    mb: Annotated[float | None, option("Megabases sequenced. Default: 30, for TCGA only.")] = None,
+    bed: Annotated[
+        Path | None, option("The regions sequenced. Only calls inside them count.")
+    ] = None,
+    samples: Annotated[
+        Path | None, option("A table of all sequenced tumours, with any patients.")
+    ] = None,
+    sample_from: Annotated[
+        str | None, option("file or folder: what names a sample called TUMOR.")
+    ] = None,
+    high: Annotated[float | None, option("The class is high from here on. Default: 10.")] = None,
+    low: Annotated[float | None, option("The class is low below this. Default: 1.1.")] = None,
+    max_frequency: Annotated[
+        float | None, option("With no normal, commoner alleles are germline. Default: 0.001.")
+    ] = None,
+    encoding: shared.Encoding = None,
+    overwrite: Annotated[bool, option("Replace the table.", shared.OUTPUT, "--overwrite")] = False,
+    quiet: shared.Quiet = False,
+) -> None:
+    """Tumour mutational burden from mutation files, as a label table."""
+    arguments = dict(locals())
+    with plain_errors():
+        result = coverslip.tmb(**arguments)
+    typer.echo(f"Plot: {result.plot}\nEvery sample: {result.samples}\nTable: {result.table}")

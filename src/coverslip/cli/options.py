@@ -5,7 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-SLIDES, TABLE, LEARNING, OUTPUT = "Slides and features", "Table", "Learning", "Output"
+SLIDES, TABLE, LABELS = "Slides and features", "Table", "Labels"
+LEARNING, OUTPUT = "Learning", "Output"
 
 
 def option(text: str, panel: str | None = None, *names: str, metavar: str | None = None) -> Any:  # noqa: ANN401
@@ -55,3 +56,17 @@ Overwrite = Annotated[
     bool, option("Replace finished results in --out. Features are kept.", OUTPUT, "--overwrite")
 ]
 Quiet = Annotated[bool, option("Print only the result and any errors.", OUTPUT, "--quiet")]
+
+SlideTable = Annotated[
+    Path | None, option("A second table, that says which slides are whose.", TABLE)
+]
+Where = Annotated[
+    list[str] | None,
+    option("Use only these rows. Repeat it for more.", TABLE, metavar="COLUMN=VALUE"),
+]
+SlideKind = Annotated[
+    str | None, option("Of TCGA slides: diagnostic, frozen or all. Default: one kind.", TABLE)
+]
+KeepNormal = Annotated[
+    bool | None, option("Also use TCGA slides of normal tissue.", TABLE, "--keep-normal")
+]

@@ -1,13 +1,15 @@
 """What the text of a cell means."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
 # "None" is not here: it is a grade as often as it is a gap.
 _MISSING = {
     *("", "na", "n/a", "n.a.", "nan", "<na>", "null", "#n/a", "?", ".", "--", "'--"),
-    *("unknown", "missing", "not reported", "not available"),
+    *("unknown", "missing", "not reported", "not available", "not applicable", "gx"),
+    *("#value!", "#div/0!", "#ref!", "[not reported]", "未知", "不详"),
     *("[not available]", "[not applicable]", "[not evaluated]", "[unknown]", "[discrepancy]"),
 }
 _WHOLE_NUMBER = re.compile(r"([+-]?\d+)[.,]0{1,2}")
@@ -17,7 +19,8 @@ def tidy(cell: object) -> str:
     """A cell as text, without stray spaces. A spreadsheet's 7.0 is 7."""
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
-    return " ".join(str(cell).replace("\u200b", "").replace("\ufeff", "").split())
+    text = unicodedata.normalize("NFC", str(cell))
+    return " ".join(text.replace("\u200b", "").replace("\ufeff", "").split())
 
 
 def is_missing(text: str) -> bool:
@@ -31,11 +34,6 @@ def plain_label(text: str) -> str:
     return whole[1] if whole else text
 
 
-def number(text: str) -> float | None:
-    """A number with a decimal point or comma, or None."""
-    return float(text.replace(",", ".")) if re.fullmatch(r"[+-]?\d*[.,]?\d+", text) else None
-
-
 def usual_spellings(texts: Iterable[str]) -> dict[str, str]:
     """Map texts that differ only in letter case to their commonest form."""
     counts = Counter(texts)
@@ -43,3 +41,8 @@ def usual_spellings(texts: Iterable[str]) -> dict[str, str]:
     for text in sorted(counts, key=lambda text: (-counts[text], text)):
         commonest.setdefault(text.casefold(), text)
     return {text: commonest[text.casefold()] for text in counts}
+
+
+def label_key(text: str) -> str:
+    """A form in which a cell and what a user typed for it are equal."""
+    return plain_label(tidy(text)).casefold()

@@ -1,46 +1,20 @@
-"""A table's rows as slide, patient, label and resolution, free of contradictions."""
+"""Reading a label table into rows that are free of contradictions."""
 
-import re
-from dataclasses import dataclass, replace
-from pathlib import Path, PureWindowsPath
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
-from coverslip.cohort.cells import is_missing, number, plain_label, usual_spellings
-from coverslip.cohort.tables import Row, Table, column_key, read_table
-from coverslip.errors import InputError
-from coverslip.settings import Record
-from coverslip.slides.names import slide_name
+from coverslip.cohort.cells import label_key, plain_label, usual_spellings
+from coverslip.cohort.columns import TableOptions, slide_in
+from coverslip.cohort.numbers import is_number, numbers, spelt
+from coverslip.cohort.question import Question
+from coverslip.cohort.rows import LabelRow, refuse_contradictions
+from coverslip.cohort.shaping import shape
+from coverslip.cohort.tables import Table
+from coverslip.cohort.tcga import barcode
+from coverslip.errors import InputError, listing
 from coverslip.slides.opening import COARSEST_MPP, FINEST_MPP
 
-# In order of preference: the GDC's `case_id` is a UUID, and its barcode is in the columns before.
-SLIDE_COLUMNS = (
-    *("slide", "slide_id", "slide_name", "filename", "file", "slide_submitter_id"),
-    *("image", "image_id", "wsi"),
-)
-PATIENT_COLUMNS = (
-    *("patient", "patient_id", "case_submitter_id", "cases.submitter_id", "bcr_patient_barcode"),
-    *("case_id", "case", "subject", "subject_id"),
-)
-_TCGA_PATIENT = re.compile(r"TCGA-\w{2}-\w{4}(?![a-z\d])", re.IGNORECASE)
-
-
-class TableOptions(Record):
-    """How to read a label table. Columns that are not named are found by their usual names."""
-
-    slide_column: str | None = None
-    patient_column: str | None = None
-    encoding: str = "utf-8"
-    sheet: str | None = None
-
-
-@dataclass(frozen=True)
-class LabelRow:
-    """One row. Missing text is empty."""
-
-    number: int
-    slide: str
-    patient: str
-    label: str
-    mpp: float | None
+MOST_NUMBERED_CLASSES = 10
 
 
 @dataclass(frozen=True)
@@ -51,84 +25,112 @@ class Labels:
     rows: list[LabelRow]
     names_slides: bool
     has_target: bool
-
-
-def tcga_patient(slide: str) -> str:
-    """The patient in a TCGA barcode, or empty text."""
-    barcode = _TCGA_PATIENT.match(slide)
-    return barcode[0].upper() if barcode else ""
+    warnings: list[str] = field(default_factory=list)
 
 
 def read_labels(
-    path: Path, options: TableOptions, target: str | None, *, for_training: bool
+    path: Path, options: TableOptions, question: Question | None, *, for_training: bool
 ) -> Labels:
     """Read a table. Only training insists on the target and on each slide's patient."""
-    named = [name for name in (target, options.slide_column, options.patient_column) if name]
-    expected = [*named, *SLIDE_COLUMNS, *PATIENT_COLUMNS]
-    table = read_table(path, expected, encoding=options.encoding, sheet=options.sheet)
-    label = None
-    if target:
-        label = table.require(target, "--target") if for_training else table.find(target)
-    slide, patient = _identity_columns(table, options)
-    mpp = table.find("mpp")
-
-    rows = [
-        LabelRow(
-            row.number,
-            slide=slide_name(PureWindowsPath(_cell(row, slide)).name),
-            patient=_cell(row, patient),
-            label=plain_label(_cell(row, label)),
-            mpp=_resolution(table, row, mpp),
-        )
-        for row in table.rows
-    ]
-    if patient is None:
-        rows = [replace(row, patient=tcga_patient(row.slide)) for row in rows]
-        if for_training and not any(row.patient for row in rows):
+    table = options.open(path, [question.target, question.time_column] if question else [])
+    if question and not for_training and table.find(question.target) is None:
+        question = None
+    target = table.require(question.target, "--target") if question else None
+    slide, patient = options.identity_columns(table)
+    slides = [slide_in(row, slide) for row in table.rows]
+    patients = [row.text(patient) for row in table.rows]
+    if patient is None and for_training:
+        patients = [barcode(name).patient for name in slides]
+        if not any(patients):
             raise InputError(
                 f"{path} does not say which patient each slide is from, and a patient must not be "
                 "on both sides of a split. Name the column with --patient-column, or use "
                 "--patient-column slide if every slide is from a different patient."
             )
-    if patient == slide or (patient is None and not for_training):
-        rows = [replace(row, patient=tcga_patient(row.slide) or row.slide) for row in rows]
-
-    patients = usual_spellings(row.patient for row in rows)
-    labels = usual_spellings(row.label for row in rows)
-    rows = [replace(row, patient=patients[row.patient], label=labels[row.label]) for row in rows]
-    return Labels(path, rows, names_slides=slide is not None, has_target=label is not None)
-
-
-def _identity_columns(table: Table, options: TableOptions) -> tuple[int | None, int | None]:
-    if options.slide_column:
-        slide: int | None = table.require(options.slide_column, "--slide-column")
-    else:
-        slide = table.find(*SLIDE_COLUMNS)
-    if not options.patient_column:
-        patient = table.find(*PATIENT_COLUMNS)
-    elif column_key(options.patient_column) == "slide" and slide is not None:
-        patient = slide
-    else:
-        patient = table.require(options.patient_column, "--patient-column")
-    if slide is None and patient is None:
-        raise InputError(
-            f"{table.path} has no column that names slides or patients. Give --slide-column or "
-            f"--patient-column one of: {table.column_names}."
+    elif patient in {slide, None}:
+        patients = slides
+    # A sample's barcode stands for its patient, or one patient could be in two folds.
+    patients = [barcode(name).patient or name for name in patients]
+    spelling = usual_spellings(patients)
+    rows = [
+        LabelRow(row.number, name, spelling[owner], mpp=mpp)
+        for row, name, owner, mpp in zip(
+            table.rows, slides, patients, _resolutions(table), strict=True
         )
-    return slide, patient
+    ]
+    key = "patient" if slide is None else "slide"
+    refuse_contradictions(path, rows, key, "patient", "mpp")
+    if question is None or target is None:
+        return Labels(path, rows, names_slides=slide is not None, has_target=False)
+
+    values = zip(rows, _values(table, target, question), _times(table, question), strict=True)
+    rows = [replace(row, label=label, time=time) for row, label, time in values]
+    for unit in dict.fromkeys((question.per, key)):
+        refuse_contradictions(path, rows, unit, "label", "time")
+    warnings = _unknown_classes(rows, question) if for_training else []
+    return Labels(
+        path, shape(rows, question), slide is not None, has_target=True, warnings=warnings
+    )
 
 
-def _cell(row: Row, column: int | None) -> str:
-    return "" if column is None or is_missing(row.cells[column]) else row.cells[column]
+def _values(table: Table, column: int, question: Question) -> list[str]:
+    """A column of mostly numbers is read as numbers, so that a stray ">100" is pointed out."""
+    cells = [row.text(column) for row in table.rows]
+    distinct = set(cells) - {""}
+    share = sum(map(is_number, distinct)) / max(1, len(distinct))
+    many = len(distinct) > MOST_NUMBERED_CLASSES
+    whole = all(plain_label(cell).isdecimal() for cell in distinct)
+    if (
+        question.cut
+        or question.task == "regression"
+        or (share > 0.5 and many)
+        or (share == 1 and not whole)
+    ):
+        return ["" if value is None else spelt(value) for value in numbers(table, column)]
+    labels = [plain_label(cell) for cell in cells]
+    spelling = usual_spellings(labels)
+    return [spelling[label] for label in labels]
 
 
-def _resolution(table: Table, row: Row, column: int | None) -> float | None:
-    if not (text := _cell(row, column)):
-        return None
-    mpp = number(text)
-    if mpp is None or not FINEST_MPP <= mpp <= COARSEST_MPP:
+def _times(table: Table, question: Question) -> list[float | None]:
+    if not question.time_column:
+        return [None] * len(table.rows)
+    times = numbers(table, table.require(question.time_column, "--time-column"))
+    for row, time in zip(table.rows, times, strict=True):
+        if time is not None and time < 0:
+            raise InputError(
+                f"Row {row.number} of {table.path} has the time {time:g}, below zero. Correct it, "
+                "or empty the cell."
+            )
+    return times
+
+
+def _resolutions(table: Table) -> list[float | None]:
+    if (column := table.find("mpp")) is None:
+        return [None] * len(table.rows)
+    values = numbers(table, column)
+    for row, mpp in zip(table.rows, values, strict=True):
+        if mpp is not None and not FINEST_MPP <= mpp <= COARSEST_MPP:
+            raise InputError(
+                f"Row {row.number} of {table.path} has mpp '{row.cells[column]}'. It must be "
+                f"microns per pixel, from {FINEST_MPP:g} to {COARSEST_MPP:g}: 20x is 0.5."
+            )
+    return values
+
+
+def _unknown_classes(rows: list[LabelRow], question: Question) -> list[str]:
+    """A class to merge must exist. One to leave out need not, since a recipe may name it."""
+    classes = sorted(
+        question.classes_in_order if question.cut else {row.label for row in rows} - {""}
+    )
+    known = set(map(label_key, classes))
+    if missing := [old for old in question.merged_into if old not in known]:
         raise InputError(
-            f"Row {row.number} of {table.path} has mpp '{text}'. It must be microns per pixel, "
-            f"from {FINEST_MPP:g} to {COARSEST_MPP:g}: 20x is 0.5."
+            f"There is no class '{missing[0]}'. Give --merge some of: {listing(classes, 20)}."
         )
-    return mpp
+    known |= set(map(label_key, question.merged_into.values()))
+    return [
+        f"There is no class '{name}' to leave out."
+        for name in question.leave_out
+        if label_key(name) not in known
+    ]

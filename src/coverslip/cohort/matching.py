@@ -3,11 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from coverslip.cohort.cells import tidy
-from coverslip.cohort.labels import LabelRow, Labels
+from coverslip.cohort.labels import Labels
+from coverslip.cohort.rows import LabelRow
 from coverslip.errors import InputError, listing
 
 
@@ -23,10 +24,7 @@ class Matching:
 
 def match(labels: Labels, slides: Collection[str]) -> Matching:
     """Match by slide name or, where the table names no slides, by the patient id at its start."""
-    _refuse_contradictions(labels, "patient", "label")
     key: Literal["slide", "patient"] = "slide" if labels.names_slides else "patient"
-    for value in ("patient", "label", "mpp"):
-        _refuse_contradictions(labels, key, value)
 
     repeats: dict[str, list[LabelRow]] = defaultdict(list)
     for row in labels.rows:
@@ -39,28 +37,26 @@ def match(labels: Labels, slides: Collection[str]) -> Matching:
         for slide in slides
     }
     rows = {slide: by_key[name] for slide, name in keys.items() if name in by_key}
+    used = set(keys.values())
+    spare_slides = [slide for slide in slides if slide not in rows]
+    spare_rows = [row for name, row in by_key.items() if name not in used]
+    spare_rows += [row for row in labels.rows if row.patient and not getattr(row, key)]
+    _refuse_lost_zeros(labels, spare_slides, spare_rows)
     if not rows:
         raise InputError(
             f"No row of {labels.path} matches a slide. Its rows name "
             f"{listing((getattr(row, key) for row in by_key.values()), 3) or 'nothing'}; the files "
             f"are {listing(slides, 3)}. Name the right column with --{key}-column."
         )
-    used = set(keys.values())
-    return Matching(
-        rows,
-        [slide for slide in slides if slide not in rows],
-        [row for name, row in by_key.items() if name not in used],
-    )
+    return Matching(rows, spare_slides, spare_rows)
 
 
 def _merged(rows: Sequence[LabelRow]) -> LabelRow:
     """Rows that agree, where one may fill another's gaps."""
-    return LabelRow(
-        rows[0].number,
-        rows[0].slide,
-        max(row.patient for row in rows),
-        max(row.label for row in rows),
-        next((row.mpp for row in rows if row.mpp), None),
+    return replace(
+        next((row for row in rows if row.label), rows[0]),
+        patient=max(row.patient for row in rows),
+        mpp=next((row.mpp for row in rows if row.mpp), None),
     )
 
 
@@ -77,14 +73,13 @@ def _patient_key(slide: str, patients: Collection[str]) -> str:
     return found[0] if found else ""
 
 
-def _refuse_contradictions(labels: Labels, key: str, value: str) -> None:
-    first: dict[str, LabelRow] = {}
-    for row in labels.rows:
-        if getattr(row, key) and getattr(row, value):
-            earlier = first.setdefault(getattr(row, key).casefold(), row)
-            if getattr(earlier, value) != getattr(row, value):
-                raise InputError(
-                    f"Rows {earlier.number} and {row.number} of {labels.path} give {key} "
-                    f"'{getattr(row, key)}' the {value} '{getattr(earlier, value)}' and "
-                    f"the {value} '{getattr(row, value)}'. Correct one of them."
-                )
+def _refuse_lost_zeros(labels: Labels, slides: Sequence[str], rows: Sequence[LabelRow]) -> None:
+    """A spreadsheet that is not told otherwise saves 007 as 7."""
+    padded = {start[1]: name for name in slides if (start := re.match(r"0+(\d+)(?![^\W_])", name))}
+    for row in rows:
+        if (name := row.slide or row.patient) in padded:
+            raise InputError(
+                f"Row {row.number} of {labels.path} has '{name}', and a slide is called "
+                f"'{padded[name]}'. A spreadsheet seems to have dropped leading zeros: format the "
+                "column as text, and put them back."
+            )

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -12,13 +13,13 @@ from typing import NamedTuple
 import python_calamine
 import webencodings
 
-from coverslip.cohort.cells import tidy
+from coverslip.cohort.cells import is_missing, tidy
 from coverslip.errors import InputError, listing
 
 MAX_BYTES = 200_000_000
 _WORKBOOK_SUFFIXES = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 _SEPARATORS = ",\t;|"
-_ROWS_SEARCHED_FOR_HEADER = 100
+_ROWS_SEARCHED_FOR_HEADER, _MOST_COLUMNS_LISTED = 100, 30
 
 
 class Row(NamedTuple):
@@ -26,6 +27,10 @@ class Row(NamedTuple):
 
     number: int
     cells: list[str]
+
+    def text(self, column: int | None) -> str:
+        """A cell, or empty text where the column or the value is missing."""
+        return "" if column is None or is_missing(self.cells[column]) else self.cells[column]
 
 
 def column_key(name: str) -> str:
@@ -54,16 +59,27 @@ class Table:
 
     def require(self, name: str, option: str) -> int:
         """The position of a column that the user named with `option`."""
-        if (position := self.find(name)) is None:
+        if (position := self.find(name)) is not None:
+            return position
+        lack = f"{self.path} has no column '{name}'."
+        if {"id", "filename", "md5"} <= set(map(column_key, self.header)):
             raise InputError(
-                f"{self.path} has no column '{name}'. Give {option} one of: {self.column_names}."
+                f"{lack} It is a GDC manifest, which lists files to download and holds no labels. "
+                "Give a clinical table, or the output of `coverslip tmb`."
             )
-        return position
+        alike = [own for own in self.header if column_key(name) in column_key(own)]
+        alike = list(dict.fromkeys(alike + get_close_matches(name, self.header)))
+        names = (
+            listing(alike)
+            if alike and len(self.header) > _MOST_COLUMNS_LISTED
+            else self.column_names
+        )
+        raise InputError(f"{lack} Give {option} one of: {names}.")
 
     @property
     def column_names(self) -> str:
         """For messages."""
-        return listing(filter(None, self.header), 30)
+        return listing(filter(None, self.header), _MOST_COLUMNS_LISTED)
 
 
 def read_table(

@@ -1,4 +1,4 @@
-"""What a method learns from and scores: one patient's slides. It carries no label."""
+"""What a method learns from and scores: a patient's slides, or one slide. It carries no label."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,6 +25,13 @@ class Case:
     """The slides themselves, where they were given."""
     cache: TileCache | None = None
     """Through which their tiles are read, where a method needs that."""
+    slide: str = ""
+    """Set where each slide is a case of its own."""
+
+    @property
+    def name(self) -> str:
+        """What tells this case from the others."""
+        return self.slide or self.patient
 
     @property
     def tiles(self) -> int:
@@ -60,7 +67,7 @@ class Case:
     @cached_property
     def coarse(self) -> "Case":
         """The patient at the coarser scale alone."""
-        return Case(self.patient, self.context, sources=self.sources)
+        return Case(self.patient, self.context, sources=self.sources, slide=self.slide)
 
     @cached_property
     def places(self) -> Integers:
@@ -92,6 +99,13 @@ class Case:
         layouts = [bag.layout for bag in self.bags if bag.layout]
         assert len(layouts) == len(self.bags)
         return layouts
+
+
+def patient_numbers(cases: Sequence[Case]) -> Integers:
+    """For each case, a number from 0 that the same patient's other slides share."""
+    numbers: dict[object, int] = {}
+    owners = (case.patient if case.slide else position for position, case in enumerate(cases))
+    return np.array([numbers.setdefault(owner, len(numbers)) for owner in owners])
 
 
 def pixels_of(*cases: Case) -> TilePool:

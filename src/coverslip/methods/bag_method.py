@@ -28,7 +28,6 @@ from coverslip.methods.loop import Lesson, seeded, train_network
 from coverslip.methods.network_method import (
     INNER_FOLDS,
     NetworkMethod,
-    inner_folds,
     load_weights,
     weights_of,
 )
@@ -110,7 +109,7 @@ class BagMethod(NetworkMethod):
         if self.reads == "coarse":
             training = replace(training, cases=[case.coarse for case in training.cases])
         batcher = Batcher.fit(training.cases, self.needs, two_scales=self.reads == "both")
-        inner_fold = inner_folds(training)
+        inner_fold = training.folds(INNER_FOLDS)
         inner_logits = np.full((len(training.cases), training.task.width), np.nan)
         networks, curves = [], []
         for member in range(self.members):

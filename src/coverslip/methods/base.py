@@ -9,9 +9,10 @@ from typing import Any, ClassVar, Literal, Self, TypeAlias
 
 from numpy.typing import NDArray
 
-from coverslip.features.case import Case
+from coverslip.features.case import Case, patient_numbers
 from coverslip.settings import Record
 from coverslip.tasks.base import Targets, Task
+from coverslip.tasks.folds import deal
 from coverslip.units import Floats, Integers, Mask
 
 State: TypeAlias = dict[str, NDArray[Any]]
@@ -54,6 +55,14 @@ class Training:
     def only(self, chosen: Mask) -> Self:
         """The same training with the chosen cases alone."""
         return replace(self, cases=list(compress(self.cases, chosen)), targets=self.targets[chosen])
+
+    def with_fitted_task(self) -> Self:
+        """The same training, with any scale of the task taken from these cases."""
+        return replace(self, task=self.task.fitted_to(self.targets))
+
+    def folds(self, count: int) -> Integers:
+        """Each case's fold, by patient."""
+        return deal(self.task.strata(self.targets), count, self.seed, patient_numbers(self.cases))
 
     def as_share(self, share: float) -> Self:
         """The same training, for a step that is only a share of the work."""

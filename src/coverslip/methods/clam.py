@@ -24,10 +24,9 @@ class Clam(BagMethod):
 
     def build(self, width: int, task: Task) -> nn.Module:
         """An untrained network."""
-        instances = None
-        if task.class_count:
+        instances, branches = None, task.width if self.branches == "multiple" else 1
+        if task.class_count and branches in {1, task.class_count}:
             instances = InstanceLoss(
                 self.hidden, task.class_count, self.top_tiles, margin=1, exclusive=self.exclusive
             )
-        branches = task.width if self.branches == "multiple" else 1
         return ClamNetwork(width, task.width, self.hidden, self.dropout, branches, instances)

@@ -5,12 +5,12 @@ from typing import ClassVar, Literal, TypeAlias
 
 import numpy as np
 
-from coverslip.features.case import Case
+from coverslip.features.case import Case, patient_numbers
 from coverslip.methods.base import Fit, LearningCurve, Method, Model, Prediction, State, Training
 from coverslip.methods.blending import blend
 from coverslip.methods.scaling import Scaling
 from coverslip.tasks.base import Task
-from coverslip.units import Floats
+from coverslip.units import Floats, Integers
 
 # In units of the number of features, which is the squared length of a standardised row.
 _PENALTIES = np.logspace(-3, 3, 25)
@@ -58,7 +58,9 @@ class Linear(Method):
         rows = np.array([c.mean if self.pooling == "mean" else c.deviation for c in training.cases])
         scaling = Scaling.of_rows(rows)
         wanted = training.task.least_squares_targets(training.targets)
-        weights, left_out, curve = ridge_path(scaling(rows), wanted)
+        weights, left_out, curve = ridge_path(
+            scaling(rows), wanted, patient_numbers(training.cases)
+        )
 
         spread = left_out.std() or 1.0
         scores = left_out[None] / spread
@@ -77,10 +79,12 @@ class Linear(Method):
         return LinearModel(self.pooling, state["weights"], state["offset"])
 
 
-def ridge_path(rows: Floats, wanted: Floats) -> tuple[Floats, Floats, LearningCurve]:
-    """The best penalty's weights and leave-one-out scores, all from one decomposition.
+def ridge_path(
+    rows: Floats, wanted: Floats, patients: Integers
+) -> tuple[Floats, Floats, LearningCurve]:
+    """The best penalty's weights and leave-one-patient-out scores, all from one decomposition.
 
-    `rows` must be centred. A score leaves out the mean of the other cases' targets, which falls
+    `rows` must be centred. A score leaves out the mean of the other patients' targets, which falls
     when the case's own target is high and would make every score lean the wrong way.
     """
     cases, width = rows.shape
@@ -90,13 +94,20 @@ def ridge_path(rows: Floats, wanted: Floats) -> tuple[Floats, Floats, LearningCu
     penalties = _PENALTIES * width
     kept = singular**2 / (singular**2 + penalties[:, None])
     residuals = centred - left @ (kept[:, :, None] * projected)
-    leverages = 1 / cases + kept @ (left**2).T
-    left_out_residuals = residuals / (1 - leverages)[:, :, None]
+    left_out_residuals, mean_of_others = np.empty_like(residuals), np.empty_like(centred)
+    for own in _rows_by_patient(patients):
+        leverages = 1 / cases + np.einsum(
+            "pik,ak,pjk->apij", left[own], kept, left[own], optimize=True
+        )
+        left_out_residuals[:, own] = np.linalg.solve(
+            np.eye(own.shape[1]) - leverages, residuals[:, own]
+        )
+        mean_of_others[own] = -centred[own].sum(axis=1, keepdims=True) / (cases - own.shape[1])
 
     errors = (left_out_residuals**2).mean(axis=(1, 2))
     best = int(errors.argmin())
     weights = right.T @ ((singular / (singular**2 + penalties[best]))[:, None] * projected)
-    scores = centred * cases / (cases - 1) - left_out_residuals[best]
+    scores = centred - mean_of_others - left_out_residuals[best]
     curve = LearningCurve(
         axis="penalty",
         steps=penalties.tolist(),
@@ -105,3 +116,9 @@ def ridge_path(rows: Floats, wanted: Floats) -> tuple[Floats, Floats, LearningCu
         chosen=penalties[best],
     )
     return weights, scores, curve
+
+
+def _rows_by_patient(patients: Integers) -> list[Integers]:
+    """An array (patients, rows) for each number of rows that a patient has."""
+    order, sizes = np.argsort(patients, kind="stable"), np.bincount(patients)
+    return [order[sizes[patients[order]] == size].reshape(-1, size) for size in np.unique(sizes)]

@@ -10,8 +10,6 @@ from torch import nn
 
 from coverslip.methods.base import Fit, Method, State, Training
 from coverslip.methods.loop import DivergedError, Schedule
-from coverslip.tasks.folds import deal
-from coverslip.units import Integers
 
 INNER_FOLDS = 5
 _RANDOM_TRIALS = 5
@@ -84,12 +82,6 @@ class NetworkMethod(Method, Schedule):
         return loss(
             torch.tensor(fit.inner_logits[known]), torch.tensor(training.targets[known])
         ).item()
-
-
-def inner_folds(training: Training) -> Integers:
-    """Each training patient's inner fold."""
-    folds = min(INNER_FOLDS, len(training.cases))
-    return deal(training.task.strata(training.targets), folds, training.seed)
 
 
 def weights_of(network: nn.Module) -> State:

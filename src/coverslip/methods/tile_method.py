@@ -18,7 +18,7 @@ from coverslip.methods.augmentation import Change, augmented
 from coverslip.methods.base import Fit, Needs, State, Training
 from coverslip.methods.hardware import mixed_precision
 from coverslip.methods.loop import Lesson, make_optimiser, seeded, take_step, train_network
-from coverslip.methods.network_method import INNER_FOLDS, NetworkMethod, inner_folds, load_weights
+from coverslip.methods.network_method import INNER_FOLDS, NetworkMethod, load_weights
 from coverslip.methods.tile_model import TileModel
 from coverslip.methods.tile_scorer import TileScorer
 from coverslip.networks.normalised import Normalise
@@ -86,7 +86,7 @@ class TileMethod(NetworkMethod):
 
     def fit_as_set(self, training: Training) -> Fit:
         """Train one network."""
-        held = inner_folds(training) == 0
+        held = training.folds(INNER_FOLDS) == 0
         taught, inner = training.only(~held), training.only(held)
         model = self._start(taught)
         loss, pool = self._loss(taught), pixels_of(*taught.cases)
@@ -207,7 +207,7 @@ class TileMethod(NetworkMethod):
             ]
             with mixed_precision(device, wanted=self.mixed_precision):
                 logits = network(torch.from_numpy(np.stack(views)).to(device))
-            yield loss(logits.float(), torch.tensor(part, device=device)) * len(part) / len(targets)
+            yield loss(logits.float().cpu(), torch.tensor(part)) * len(part) / len(targets)
 
     def _inner_logits(self, network: nn.Module, inner: Training) -> Floats:
         """Each inner patient's logits, from the same sample of their tiles at every epoch."""

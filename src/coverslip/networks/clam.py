@@ -43,7 +43,7 @@ class ClamNetwork(nn.Module):
         logits = (attention * tile_logits).sum(dim=1)
 
         def loss(supervision: Supervision) -> Tensor:
-            if not self.instances:
+            if self.instances is None:
                 return supervision.loss(logits)
             of_tiles: Tensor = self.instances(tiles, scores, supervision.classes)
             return _BAG_SHARE * supervision.loss(logits) + (1 - _BAG_SHARE) * of_tiles

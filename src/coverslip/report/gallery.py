@@ -25,7 +25,7 @@ class Preview:
     """A slide in the gallery, showing the first method."""
 
     slide: str
-    patient: str
+    case: str
     files: dict[str, str]
     """Each method's full picture, and any `GRAD_CAM`, relative to the report."""
     jpeg: bytes | None
@@ -70,7 +70,7 @@ def write_heatmaps(study: Study, folder: Path, reporter: Reporter) -> list[Previ
         files = {name: f"heatmaps/{bag.name}.{file_name(name)}.jpg" for name in pages}
         for name, page in pages.items():
             page.save(folder / files[name], quality=85)
-        return Preview(bag.name, study.cases[position].patient, files, jpeg.getvalue() or None)
+        return Preview(bag.name, study.cases[position].name, files, jpeg.getvalue() or None)
 
     if slides:
         (folder / "heatmaps").mkdir()

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from coverslip.cohort.question import Label
 from coverslip.features.case import Case
 from coverslip.methods.base import Method
 from coverslip.slides.source import Outcome
@@ -20,8 +21,8 @@ class Study:
 
     task: AnyTask
     cases: Sequence[Case]
-    labels: Mapping[str, str]
-    """By patient, for those who have one."""
+    labels: Mapping[str, Label]
+    """By the name of a case, for those that have one."""
     methods: Mapping[str, Method]
     results: Mapping[str, HeldOut]
     """By the same names as `methods`. The verdict is on the first."""
@@ -38,18 +39,23 @@ class Study:
     note: str = ""
 
     @property
+    def unit(self) -> str:
+        """What a case is."""
+        return "slide" if self.cases[0].slide else "patient"
+
+    @property
     def judged(self) -> list[int]:
         """The positions of the cases that count towards figures."""
         return [
             position
             for position, case in enumerate(self.cases)
-            if case.patient in self.labels and case.patient not in self.seen
+            if case.name in self.labels and case.patient not in self.seen
         ]
 
     @property
     def targets(self) -> Targets:
         """Of the judged cases."""
-        return self.task.encode([self.labels[self.cases[at].patient] for at in self.judged])
+        return self.task.encode([self.labels[self.cases[at].name] for at in self.judged])
 
     @property
     def outputs(self) -> dict[str, Floats]:

@@ -6,15 +6,16 @@ PredictionRow = dict[str, str | float]
 
 
 def prediction_rows(study: Study) -> list[PredictionRow]:
-    """A row for each method and patient."""
+    """A row for each method and case."""
     rows = []
     for method, result in study.results.items():
         for position, (case, score) in enumerate(zip(study.cases, result.scores, strict=True)):
             row: PredictionRow = {
                 "patient": case.patient,
+                **({"slide": case.slide} if case.slide else {}),
                 "method": method,
                 "fold": "" if study.fold_of is None else int(study.fold_of[position]) + 1,
-                "label": study.labels.get(case.patient, ""),
+                **study.task.cells(study.labels.get(case.name)),
                 **study.task.columns(score.output),
             }
             if study.fold_of is None:

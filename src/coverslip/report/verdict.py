@@ -4,13 +4,15 @@ from collections.abc import Iterator
 from typing import Literal
 
 from coverslip.errors import counted, listing
+from coverslip.report.names import FIGURES
 from coverslip.report.study import Study
 from coverslip.settings import Record
 from coverslip.slides.source import Status
 from coverslip.validation.intervals import Figure, Figures
 
 # The interval's low end decides the wording, so a small cohort cannot earn a strong word by luck.
-_WELL_FROM, _WEAKLY_BELOW = 0.8, 0.7
+# Both are shares of the way from chance to perfect: for an AUC, 0.8 and 0.7.
+_WELL_FROM, _WEAKLY_BELOW = 0.6, 0.4
 _SMALL_CLASS = 30
 
 
@@ -29,10 +31,10 @@ def judge(study: Study, figures: Figures) -> Verdict:
     if not figures.methods:
         reason = "There are no labels to compare them with"
         if study.labels:
-            reason = "Fewer than two new, labelled patients are in each class"
+            reason = "Too few of them are both new and labelled"
         return Verdict(
             finding="not measured",
-            headline=f"Predictions of {task.target} for {counted(len(study.cases), 'patient')}.",
+            headline=f"Predictions of {task.target} for {counted(len(study.cases), study.unit)}.",
             detail=f"{reason}, so this report cannot say how accurate they are.",
             cautions=cautions,
         )
@@ -40,11 +42,12 @@ def judge(study: Study, figures: Figures) -> Verdict:
     method = next(iter(figures.methods))
     figure = figures.methods[method][task.headline]
     detail = (
-        f"On {counted(len(study.judged), 'patient')} that it had not seen, {method} reached an AUC "
-        f"of {figure}, where {task.chance:g} is chance and 1 is perfect."
+        f"On {counted(len(study.judged), study.unit)} that it had not seen, {method} reached "
+        f"{FIGURES[task.headline].in_a_sentence} of {figure}, where {task.chance:g} is chance and "
+        "1 is perfect."
     )
     if figure.low > task.chance:
-        headline = f"The slides predict {task.target}{_strength(figure)}."
+        headline = f"The slides predict {task.target}{_strength(figure, task.chance)}."
         return Verdict(finding="signal", headline=headline, detail=detail, cautions=cautions)
     if figure.high < task.chance:
         detail += " That is below chance: check that no labels are swapped."
@@ -56,10 +59,11 @@ def judge(study: Study, figures: Figures) -> Verdict:
     return Verdict(finding="inconclusive", headline=headline, detail=detail, cautions=cautions)
 
 
-def _strength(figure: Figure) -> str:
-    if figure.low >= _WELL_FROM:
+def _strength(figure: Figure, chance: float) -> str:
+    low, value = ((point - chance) / (1 - chance) for point in (figure.low, figure.value))
+    if low >= _WELL_FROM:
         return " well"
-    return ", but weakly" if figure.value < _WEAKLY_BELOW else " better than chance"
+    return ", but weakly" if value < _WEAKLY_BELOW else " better than chance"
 
 
 def _cautions(study: Study, figures: Figures) -> Iterator[str]:
@@ -84,7 +88,7 @@ def _cautions(study: Study, figures: Figures) -> Iterator[str]:
         yield f"{shortage}, so every figure is rough."
     for method, outputs in study.outputs.items():
         if len(calls := {study.task.columns(output)["prediction"] for output in outputs}) == 1:
-            yield f"{method} predicted {calls.pop()} for every patient."
+            yield f"{method} predicted {calls.pop()} for every {study.unit}."
     if study.fold_of is not None:
         yield (
             "All patients come from one cohort. A model can learn a hospital's stain or scanner "

@@ -4,13 +4,23 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TypeAlias
 
 from coverslip.errors import InputError, SlideError
 from coverslip.files import OUTPUT_MARKER
 from coverslip.slides.names import SLIDE_SUFFIXES, slide_name
 from coverslip.slides.openslide_reader import OpenSlideReader
+from coverslip.units import AnyPath
 
+Inputs: TypeAlias = AnyPath | Sequence[AnyPath]
 _SYSTEM_FOLDERS = {"__MACOSX", "$RECYCLE.BIN", "System Volume Information", "@eaDir"}
+
+
+def as_paths(inputs: Inputs) -> list[Path]:
+    """One path or several."""
+    return (
+        [Path(inputs)] if isinstance(inputs, str | os.PathLike) else [Path(one) for one in inputs]
+    )
 
 
 def find_files(inputs: Sequence[Path], suffixes: tuple[str, ...]) -> list[Path]:

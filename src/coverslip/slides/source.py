@@ -20,6 +20,7 @@ class Status(StrEnum):
 
     USED = "used"
     UNMATCHED = "unmatched"
+    LEFT_OUT = "left out"
     NO_TISSUE = "no tissue"
     FAILED = "failed"
 

@@ -2,11 +2,12 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from coverslip.cohort.question import Label
 from coverslip.settings import Record
 from coverslip.units import Floats, Integers
 
@@ -46,12 +47,20 @@ class Task(Record):
         return None
 
     @abstractmethod
-    def encode(self, labels: Sequence[str]) -> Targets:
+    def encode(self, labels: Sequence[Label]) -> Targets:
         """The targets of these labels."""
 
+    def fitted_to(self, training: Targets) -> Self:  # noqa: ARG002
+        """The task with any scale of its own taken from the training targets alone."""
+        return self
+
+    def cells(self, label: Label | None) -> dict[str, str | float]:
+        """A case's label in predictions.csv."""
+        return {"label": label.value if label else ""}
+
     @abstractmethod
-    def describe(self, targets: Targets) -> str:
-        """The question and the spread of its labels, in a line."""
+    def tally(self, targets: Targets) -> dict[str, float]:
+        """A few numbers that sum up the labels, such as each class's count."""
 
     @abstractmethod
     def shortage(self, targets: Targets, fewest: int) -> str | None:
@@ -99,6 +108,19 @@ class Task(Record):
     def figures(self, targets: Targets, outputs: Floats, weights: Floats) -> dict[str, Floats]:
         """Each figure, once for each row of `weights` (draws, cases)."""
 
-    @abstractmethod
-    def supports(self, targets: Targets, outputs: Floats) -> dict[str, float]:
+    def supports(self, targets: Targets, outputs: Floats) -> dict[str, float]:  # noqa: ARG002
         """For figures that are proportions, the number of patients that each rests on."""
+        return {}
+
+
+def share(part: Floats, whole: Floats) -> Floats:
+    """A proportion, which is 0 of nothing."""
+    return np.asarray(np.divide(part, whole, out=np.zeros_like(part), where=whole > 0))
+
+
+def weight_below(values: Floats, weights: Floats, marks: Floats) -> Floats:
+    """For each row of `weights`, the weight of the values below each mark, with ties as half."""
+    order = np.argsort(values)
+    below = np.pad(np.cumsum(weights[:, order], axis=1), ((0, 0), (1, 0)))
+    ends = (np.searchsorted(values[order], marks, side) for side in ("left", "right"))
+    return np.asarray(sum(below[:, end] for end in ends) / 2)

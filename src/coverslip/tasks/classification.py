@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 
 import numpy as np
 
+from coverslip.cohort.question import Label
 from coverslip.errors import InputError, counted, listing
-from coverslip.tasks.base import Loss, Targets, Task, Vote
+from coverslip.tasks.base import Loss, Targets, Task, Vote, share, weight_below
 from coverslip.units import Floats, Integers, Mask
 
 if TYPE_CHECKING:
@@ -41,34 +42,42 @@ class Classification(Task):
     @property
     def scored_classes(self) -> list[int]:
         """The classes whose figures are reported."""
-        return [self.classes.index(self.positive)] if self.positive else list(range(self.width))
+        return (
+            [self.classes.index(self.positive)] if self.positive else list(range(self.class_count))
+        )
 
-    def encode(self, labels: Sequence[str]) -> Targets:
+    def encode(self, labels: Sequence[Label]) -> Targets:
         """Each label's position among the classes."""
         positions = {name.casefold(): position for position, name in enumerate(self.classes)}
-        if unknown := sorted({label for label in labels if label.casefold() not in positions}):
+        if unknown := sorted({name for name, _ in labels if name.casefold() not in positions}):
             raise InputError(
                 f"The column '{self.target}' has {listing(unknown)}, but the model knows only "
                 f"{listing(self.classes)}. Correct those labels, or empty their cells."
             )
-        return np.array([positions[label.casefold()] for label in labels], np.int64)
+        return np.array([positions[name.casefold()] for name, _ in labels], np.int64)
 
     def counts(self, targets: Targets) -> Integers:
         """The number of cases in each class."""
-        return np.bincount(targets, minlength=self.width)
+        return np.bincount(targets, minlength=self.class_count)
+
+    def calls(self, outputs: Floats) -> Integers:
+        """The class that each output stands for: the likeliest."""
+        return np.asarray(outputs.argmax(axis=-1))
+
+    def contrasts(self, targets: Targets, outputs: Floats) -> list[tuple[str, Mask, Floats]]:
+        """The yes-or-no questions behind the AUC, each with its answers and their scores."""
+        return [(self.classes[c], targets == c, outputs[:, c]) for c in self.scored_classes]
 
     def confusion(self, targets: Targets, outputs: Floats) -> Integers:
         """Counts, with a row for each label and a column for each prediction."""
-        cells = targets * self.width + outputs.argmax(axis=1)
-        return np.bincount(cells, minlength=self.width**2).reshape(self.width, self.width)
-
-    def describe(self, targets: Targets) -> str:
-        """The classes with their counts."""
-        classes = ", ".join(
-            f"{name} {count:,}" + (" (positive)" if name == self.positive else "")
-            for name, count in zip(self.classes, self.counts(targets), strict=True)
+        cells = targets * self.class_count + self.calls(outputs)
+        return np.bincount(cells, minlength=self.class_count**2).reshape(
+            self.class_count, self.class_count
         )
-        return f"{self.target} ({self.kind}), patients: {classes}"
+
+    def tally(self, targets: Targets) -> dict[str, float]:
+        """Each class's count."""
+        return dict(zip(self.classes, self.counts(targets).tolist(), strict=True))
 
     def shortage(self, targets: Targets, fewest: int) -> str | None:
         """The smallest class, if it is too small."""
@@ -87,19 +96,24 @@ class Classification(Task):
         import torch
 
         shares = self.counts(training) / len(training)
-        weights = torch.tensor(1 / (self.width * shares) if balanced else np.ones(self.width))
+        weights = torch.tensor(
+            1 / (self.class_count * shares) if balanced else np.ones(self.class_count)
+        )
 
         def cross_entropy(logits: "Tensor", targets: "Tensor") -> "Tensor":
             # Torch's own weighted mean divides by the batch's weights, which undoes them in a
             # batch of one.
-            losses = torch.nn.functional.cross_entropy(logits, targets, reduction="none")
+            losses = self._losses(logits, targets)
             return (losses * weights.to(losses)[targets]).mean()
 
         return cross_entropy
 
+    def _losses(self, logits: "Tensor", targets: "Tensor") -> "Tensor":
+        return -logits.log_softmax(dim=1).gather(1, targets[:, None])[:, 0]
+
     def least_squares_targets(self, targets: Targets) -> Floats:
         """Class indicators, scaled so that rare classes count as much as common ones."""
-        return np.asarray(np.eye(self.width)[targets] * len(targets) / self.counts(targets))
+        return np.asarray(np.eye(self.class_count)[targets] * len(targets) / self.counts(targets))
 
     def outputs(self, logits: Floats) -> Floats:
         """Class probabilities."""
@@ -111,8 +125,11 @@ class Classification(Task):
         of_tiles = self.outputs(tile_logits)
         shares = of_tiles.mean(axis=0)
         if vote == "majority":
-            shares = (self.counts(of_tiles.argmax(axis=1)) + shares / 2) / (len(of_tiles) + 0.5)
-        return np.asarray(np.log(np.maximum(shares, 1e-30)))
+            shares = (self.counts(self.calls(of_tiles)) + shares / 2) / (len(of_tiles) + 0.5)
+        return self._logits_of(np.maximum(shares, 1e-30))
+
+    def _logits_of(self, shares: Floats) -> Floats:
+        return np.log(shares)
 
     def probability(self, tile_logits: Floats, output: Floats) -> Floats:
         """Of the class that the heatmap shows."""
@@ -126,27 +143,32 @@ class Classification(Task):
 
     def evidence_name(self, output: Floats) -> str:
         """The positive class, or else the predicted one."""
-        return self.positive or self.classes[int(output.argmax())]
+        return self.positive or self.classes[int(self.calls(output))]
 
     def columns(self, output: Floats) -> dict[str, str | float]:
-        """The likeliest class, and each class's probability."""
+        """The class that is called, and each class's probability."""
         shares = {f"p_{name}": float(p) for name, p in zip(self.classes, output, strict=True)}
-        return {"prediction": self.classes[int(output.argmax())], **shares}
+        return {"prediction": self.classes[int(self.calls(output))], **shares}
 
     def figures(self, targets: Targets, outputs: Floats, weights: Floats) -> dict[str, Floats]:
         """AUC, accuracy, balanced accuracy, precision, recall, specificity and F1."""
-        actual, called = np.eye(self.width)[targets], np.eye(self.width)[outputs.argmax(axis=1)]
+        actual, called = (
+            np.eye(self.class_count)[targets],
+            np.eye(self.class_count)[self.calls(outputs)],
+        )
         hits, members, calls = weights @ (actual * called), weights @ actual, weights @ called
         everyone = weights.sum(axis=1, keepdims=True)
         by_class = {
-            "precision": _share(hits, calls),
-            "recall": _share(hits, members),
-            "specificity": 1 - _share(calls - hits, everyone - members),
-            "f1": _share(2 * hits, members + calls),
+            "precision": share(hits, calls),
+            "recall": share(hits, members),
+            "specificity": 1 - share(calls - hits, everyone - members),
+            "f1": share(2 * hits, members + calls),
         }
         scored = self.scored_classes
         return {
-            "auc": np.mean([_auc(targets == c, outputs[:, c], weights) for c in scored], axis=0),
+            "auc": np.mean(
+                [_auc(*asked[1:], weights) for asked in self.contrasts(targets, outputs)], axis=0
+            ),
             "accuracy": hits.sum(axis=1) / everyone[:, 0],
             "balanced_accuracy": by_class["recall"].mean(axis=1),
             **{name: values[:, scored].mean(axis=1) for name, values in by_class.items()},
@@ -154,7 +176,7 @@ class Classification(Task):
 
     def supports(self, targets: Targets, outputs: Floats) -> dict[str, float]:
         """A mean over classes rests on the harmonic mean of their counts, times their number."""
-        members, calls = self.counts(targets), self.counts(outputs.argmax(axis=1))
+        members, calls = self.counts(targets), self.counts(self.calls(outputs))
         others = len(targets) - members
 
         def pooled(counts: Floats | Integers) -> float:
@@ -173,18 +195,9 @@ class Classification(Task):
         }
 
 
-def _share(part: Floats, whole: Floats) -> Floats:
-    """A proportion, which is 0 of nothing."""
-    return np.asarray(np.divide(part, whole, out=np.zeros_like(part), where=whole > 0))
-
-
 def _auc(positive: Mask, scores: Floats, weights: Floats) -> Floats:
     """The weighted chance that a positive case outscores a negative one, with ties as half."""
-    order = np.argsort(scores[~positive])
-    negatives = scores[~positive][order]
-    below = np.pad(np.cumsum(weights[:, ~positive][:, order], axis=1), ((0, 0), (1, 0)))
-    beaten = sum(
-        below[:, np.searchsorted(negatives, scores[positive], side)] for side in ("left", "right")
-    )
-    pairs = weights[:, positive].sum(axis=1) * below[:, -1]
-    return _share((weights[:, positive] * beaten).sum(axis=1) / 2, pairs)
+    of_positives, of_negatives = weights[:, positive], weights[:, ~positive]
+    beaten = weight_below(scores[~positive], of_negatives, scores[positive])
+    pairs = of_positives.sum(axis=1) * of_negatives.sum(axis=1)
+    return share((of_positives * beaten).sum(axis=1), pairs)

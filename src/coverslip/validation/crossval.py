@@ -30,8 +30,8 @@ def require_enough_patients(task: Task, targets: Targets, folds: int) -> None:
     if shortage := task.shortage(targets, fewest):
         fewer = "" if task.shortage(targets, _FEWEST_OF_A_CLASS) else "use fewer --folds, "
         raise InputError(
-            f"{shortage}, and {folds} folds need at least {fewest}. Add patients, {fewer}or merge "
-            "or empty those labels in the table."
+            f"{shortage}, and {folds} folds need at least {fewest}. Add patients, {fewer}or use "
+            "--merge or --leave-out."
         )
 
 
@@ -68,10 +68,10 @@ class HeldOut:
 
 def score_fold(method: Method, cohort: Training, held: Mask, focus: Focus | None = None) -> HeldOut:
     """Fit on the other patients, then score the held ones. Their labels are never read."""
-    fit = method.fit(cohort.only(~held))
-    cases = cohort.only(held).cases
+    training = cohort.only(~held).with_fitted_task()
+    fit, cases = method.fit(training), cohort.only(held).cases
     return HeldOut(
-        [score_case(method, fit.model, cohort.task, c, focus) for c in cases], fit.curves
+        [score_case(method, fit.model, training.task, c, focus) for c in cases], fit.curves
     )
 
 

@@ -43,20 +43,35 @@ class Figures(Record):
 
 
 def measure(
-    task: Task, targets: Targets, outputs: Mapping[str, Floats], fold_of: Integers | None, seed: int
+    task: Task,
+    targets: Targets,
+    outputs: Mapping[str, Floats],
+    fold_of: Integers | None,
+    seed: int,
+    patients: Integers | None = None,
 ) -> Figures:
-    """Measure each method. Without folds the model was fixed, so there is no refitting to add."""
+    """Measure each method. Without folds the model was fixed, so there is no refitting to add.
+
+    Where cases are slides, `patients` numbers their owners, who are resampled whole.
+    """
+    patients = np.arange(len(targets)) if patients is None else patients
+    cases_per_patient = len(targets) / (patients.max() + 1)
     folds = np.unique(fold_of) if fold_of is not None else np.empty(0)
     inflation = 1 + len(folds) / (len(folds) - 1) if len(folds) else 1
     pooled_and_folds = np.array([np.ones(len(targets)), *(fold_of == fold for fold in folds)])
     exact = {name: task.figures(targets, of, pooled_and_folds) for name, of in outputs.items()}
-    drawn = {name: _bootstrap(task, targets, of, inflation, seed) for name, of in outputs.items()}
+    drawn = {
+        name: _bootstrap(task, targets, of, patients, inflation, seed)
+        for name, of in outputs.items()
+    }
 
     methods = {}
     for name, of_method in outputs.items():
         supports = task.supports(targets, of_method)
         methods[name] = {
-            key: _figure(values, drawn[name][key], supports.get(key, 0) / inflation)
+            key: _figure(
+                values, drawn[name][key], supports.get(key, 0) / inflation / cases_per_patient
+            )
             for key, values in exact[name].items()
         }
     first, *others = outputs
@@ -71,13 +86,14 @@ def measure(
 
 
 def _bootstrap(
-    task: Task, targets: Targets, outputs: Floats, inflation: float, seed: int
+    task: Task, targets: Targets, outputs: Floats, patients: Integers, inflation: float, seed: int
 ) -> dict[str, Floats]:
     """The same seed gives each method the same weights, which pairs them."""
     rng = np.random.default_rng(seed)
-    shape = (_DRAWS_PER_BLOCK, len(targets))
+    shape = (_DRAWS_PER_BLOCK, patients.max() + 1)
     blocks = [
-        task.figures(targets, outputs, rng.gamma(1 / inflation, 1, shape)) for _ in range(_BLOCKS)
+        task.figures(targets, outputs, rng.gamma(1 / inflation, 1, shape)[:, patients])
+        for _ in range(_BLOCKS)
     ]
     return {key: np.concatenate([block[key] for block in blocks]) for key in blocks[0]}
 

@@ -14,7 +14,7 @@ from coverslip.units import Floats, Integers
 _GRAD_CAM_TILES = 4
 
 Focus: TypeAlias = Mapping[str, Integers]
-"""By patient, the tiles that get Grad-CAM."""
+"""By the name of a case, the tiles that get Grad-CAM."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def score_case(
     evidence = task.evidence(tile_logits, output).astype(np.float32)
     if method.heatmap == "evidence":
         return Score(output, evidence)
-    rows = focus[case.patient] if focus else _top_of_each_slide(case, evidence)
+    rows = focus[case.name] if focus else _top_of_each_slide(case, evidence)
     return Score(
         output,
         task.probability(tile_logits, output).astype(np.float32)
@@ -75,6 +75,6 @@ def shared_focus(cases: Sequence[Case], earlier: Iterable[Sequence[Score]]) -> F
     """The top tiles of a run's first tile network, which the later ones explain too."""
     for scores in earlier:
         pairs = zip(cases, scores, strict=True)
-        if focus := {case.patient: s.focus for case, s in pairs if s.focus is not None}:
+        if focus := {case.name: s.focus for case, s in pairs if s.focus is not None}:
             return focus
     return {}

@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from coverslip.cohort.labels import TableOptions
+from coverslip.cohort.columns import TableOptions
 from coverslip.encoders.devices import choose_device
 from coverslip.features.options import FeatureOptions, choose_encoder
 from coverslip.progress import Reporter
+from coverslip.slides.discovery import Inputs
 from coverslip.slides.source import write_outcomes
 from coverslip.units import AnyPath
 from coverslip.workflows.encoding import encode_slides
 from coverslip.workflows.results import SlideResults
-from coverslip.workflows.roster import Inputs, Roster
+from coverslip.workflows.roster import Roster
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,8 @@ def embed(
     mpp: float | None = None,
     precision: str | None = None,
     device: str = "auto",
+    slide_table: AnyPath | None = None,
+    where: str | Sequence[str] | None = None,
     slide_column: str | None = None,
     patient_column: str | None = None,
     encoding: str | None = None,

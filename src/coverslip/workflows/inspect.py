@@ -9,7 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from coverslip.cohort.labels import TableOptions, read_labels
+from coverslip.cohort.columns import TableOptions
+from coverslip.cohort.labels import read_labels
+from coverslip.cohort.question import Question
 from coverslip.encoders.devices import choose_device
 from coverslip.encoders.lookup import find_encoder
 from coverslip.encoders.table import Encoder
@@ -18,13 +20,14 @@ from coverslip.explain.tissue_picture import tissue_picture
 from coverslip.features.options import FeatureOptions, choose_encoder
 from coverslip.jobs import in_threads, usable_cores
 from coverslip.progress import Reporter
+from coverslip.slides.discovery import Inputs
 from coverslip.slides.opening import open_slide
 from coverslip.slides.source import SlideSource, write_outcomes
 from coverslip.slides.tiling import Tiling, read_tiles
 from coverslip.units import AnyPath, Pixels, TilePixels
 from coverslip.workflows.output_folder import OutputFolder
 from coverslip.workflows.results import SlideResults
-from coverslip.workflows.roster import Inputs, Roster
+from coverslip.workflows.roster import Roster
 
 _TIMED_TILES = 4
 _TIMED_BATCHES_PER_CORE = 4
@@ -65,6 +68,8 @@ def inspect(
     mpp: float | None = None,
     precision: str | None = None,
     device: str = "auto",
+    slide_table: AnyPath | None = None,
+    where: str | Sequence[str] | None = None,
     slide_column: str | None = None,
     patient_column: str | None = None,
     encoding: str | None = None,
@@ -83,8 +88,9 @@ def inspect(
     roster = Roster.of_slides(slides, reporter)
     if labels:
         table_options = TableOptions.from_arguments(arguments)
-        roster.match(read_labels(Path(labels), table_options, target, for_training=bool(target)))
-    if counts := Counter(roster.labels().values()):
+        question = Question(target=target) if target else None
+        roster.match(read_labels(Path(labels), table_options, question, for_training=bool(target)))
+    if counts := Counter(label.value for label in roster.labels().values()):
         classes = (f"{label} {count:,}" for label, count in sorted(counts.items()))
         reporter.say(f"Patients by {target}: {listing(classes, 20)}")
     folder = None

@@ -15,14 +15,14 @@ from coverslip.features.store import FeatureStore, thumbnail_of
 from coverslip.methods.base import Method
 from coverslip.progress import Reporter
 from coverslip.settings import digest
-from coverslip.slides.discovery import by_name, find_files, find_slides
+from coverslip.slides.discovery import Inputs, as_paths, by_name, find_files, find_slides
 from coverslip.slides.names import FEATURE_SUFFIXES, slide_name
 from coverslip.slides.opening import open_slide
 from coverslip.slides.source import Outcome, SlideSource, Status
 from coverslip.slides.tile_cache import TileCache, TiledSlide
 from coverslip.slides.tiling import Tiling
 from coverslip.workflows.encoding import encode_slides
-from coverslip.workflows.roster import Inputs, Roster, as_paths
+from coverslip.workflows.roster import Roster
 
 Part = TypeVar("Part")
 
@@ -232,21 +232,22 @@ class Intake:
         return digest(slides, self.roster.labels(), self._tilings, self.context_tiling)
 
     def cases(self) -> list[Case]:
-        """Each remaining patient, in an order that the table's order does not change."""
-        slides = defaultdict(list)
-        for name in self.roster.remaining:
-            slides[self.roster.patient(name)].append(name)
+        """Each remaining case, in an order that the table's order does not change."""
+        roster, slides = self.roster, defaultdict(list)
+        for name in roster.remaining:
+            slides[roster.case(name)].append(name)
 
-        def of(patient: str, parts: Mapping[str, Part]) -> tuple[Part, ...]:
-            return tuple(parts[name] for name in slides[patient]) if parts else ()
+        def of(case: str, parts: Mapping[str, Part]) -> tuple[Part, ...]:
+            return tuple(parts[name] for name in slides[case]) if parts else ()
 
         return [
             Case(
-                patient,
-                of(patient, self._bags),
-                of(patient, self._context),
-                of(patient, self.sources),
+                roster.patient(slides[case][0]),
+                of(case, self._bags),
+                of(case, self._context),
+                of(case, self.sources),
                 self._cache,
+                slide=case if roster.per_slide else "",
             )
-            for patient in sorted(slides, key=str.casefold)
+            for case in sorted(slides, key=str.casefold)
         ]

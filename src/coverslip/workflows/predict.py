@@ -1,9 +1,12 @@
 """`predict`: a saved model on new slides or features."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from coverslip import __version__
-from coverslip.cohort.labels import TableOptions, read_labels
+from coverslip.cohort.columns import TableOptions
+from coverslip.cohort.labels import read_labels
+from coverslip.cohort.question import Question
 from coverslip.encoders.devices import choose_device
 from coverslip.errors import InputError
 from coverslip.features.options import FeatureOptions
@@ -11,13 +14,14 @@ from coverslip.progress import Reporter
 from coverslip.report.page import REPORT_FILES, write_report
 from coverslip.report.study import Study
 from coverslip.settings import digest
+from coverslip.slides.discovery import Inputs
 from coverslip.units import AnyPath
 from coverslip.validation.crossval import HeldOut
 from coverslip.validation.scoring import score_case, shared_focus
 from coverslip.workflows.intake import Intake
 from coverslip.workflows.output_folder import OutputFolder
 from coverslip.workflows.results import Results
-from coverslip.workflows.roster import Inputs, Roster
+from coverslip.workflows.roster import Roster
 from coverslip.workflows.saved_model import SavedModel
 
 
@@ -28,9 +32,14 @@ def predict(
     out: AnyPath,
     labels: AnyPath | None = None,
     target: str | None = None,
+    time_column: str | None = None,
     features: AnyPath | None = None,
     mpp: float | None = None,
     device: str = "auto",
+    slide_table: AnyPath | None = None,
+    where: str | Sequence[str] | None = None,
+    slide_kind: str | None = None,
+    keep_normal: bool | None = None,
     slide_column: str | None = None,
     patient_column: str | None = None,
     encoding: str | None = None,
@@ -51,8 +60,13 @@ def predict(
     saved = SavedModel.load(model_folder)
 
     intake = Intake.find(inputs, lambda found: found == saved.features.identity, reporter)
+    asked = {"slide_kind": saved.slide_kind} | TableOptions.among(arguments)
+    options, intake.roster.per_slide = TableOptions.from_user(asked), saved.question.per == "slide"
     if labels:
-        _match(intake.roster, Path(labels), TableOptions.from_arguments(arguments), target, saved)
+        _match(intake.roster, Path(labels), options, arguments, saved)
+    elif where or slide_table:
+        raise InputError("--where and --slide-table apply to a table. Give it with --labels.")
+    intake.roster.keep_comparable(options, own_labels=intake.roster.per_slide)
     _check_inputs(intake, saved, fallback_mpp)
 
     job = digest(__version__, SavedModel.checksums(model_folder), note, intake.signature)
@@ -75,15 +89,25 @@ def predict(
 
 
 def _match(
-    roster: Roster, path: Path, options: TableOptions, target: str | None, saved: SavedModel
+    roster: Roster,
+    path: Path,
+    options: TableOptions,
+    arguments: Mapping[str, object],
+    saved: SavedModel,
 ) -> None:
-    table = read_labels(path, options, target or saved.task.target, for_training=False)
+    renamed = Question.among(arguments)
+    question = Question.from_user(dict(saved.question) | renamed)
+    if bool(question.time_column) != bool(saved.question.time_column):
+        raise InputError("The model was trained without a time column. Leave out --time-column.")
+    table = read_labels(path, options, question, for_training=False)
     if not table.has_target:
-        lack = f"{path} has no column '{target or saved.task.target}'"
-        if target:
+        lack = f"{path} has no column '{question.target}'"
+        if "target" in renamed:
             raise InputError(f"{lack}. Check --target.")
         roster.reporter.warn(f"{lack}, so there will be no figures. Name another with --target.")
     roster.match(table)
+    if options.where:
+        roster.keep_matched(labelled=False)
     saved.task.encode(list(roster.labels().values()))
 
 

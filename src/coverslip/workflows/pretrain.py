@@ -1,6 +1,6 @@
 """`pretrain`: SimCLR on the user's slides. The result serves as an encoder."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from coverslip import __version__
-from coverslip.cohort.labels import TableOptions
+from coverslip.cohort.columns import TableOptions
 from coverslip.encoders.devices import choose_device
 from coverslip.encoders.lookup import PRETRAINING, TUNED_WEIGHTS, Pretraining
 from coverslip.encoders.network import TileNetwork, fetch_weights, timm_spec
@@ -22,6 +22,7 @@ from coverslip.methods.simclr import SimclrSettings, tune
 from coverslip.progress import Reporter
 from coverslip.report.pretraining import TileMap, write_pretraining_report
 from coverslip.settings import digest
+from coverslip.slides.discovery import Inputs
 from coverslip.slides.opening import open_slide
 from coverslip.slides.source import SlideSource, read_outcomes, write_outcomes
 from coverslip.slides.tile_cache import TileCache, TiledSlide, TilePool, share_out
@@ -29,7 +30,7 @@ from coverslip.slides.tiling import Tiling
 from coverslip.units import AnyPath, Floats, Pixels, TilePixels
 from coverslip.workflows.output_folder import OutputFolder
 from coverslip.workflows.results import SlideResults
-from coverslip.workflows.roster import Inputs, Roster
+from coverslip.workflows.roster import Roster
 
 _FILES = (PRETRAINING, TUNED_WEIGHTS, "report.html", "slides.csv", "figures")
 _MAPPED_TILES = 300
@@ -72,6 +73,8 @@ def pretrain(
     min_tissue: float | None = None,
     mpp: float | None = None,
     device: str = "auto",
+    slide_table: AnyPath | None = None,
+    where: str | Sequence[str] | None = None,
     slide_column: str | None = None,
     patient_column: str | None = None,
     encoding: str | None = None,

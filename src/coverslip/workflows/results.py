@@ -45,11 +45,14 @@ class Results(SlideResults):
 
     @property
     def predictions(self) -> "pd.DataFrame":
-        """predictions.csv, with ids and labels as text."""
+        """predictions.csv, with ids and classes as text."""
         import pandas as pd
 
         table = pd.DataFrame(read_csv(self.folder / "predictions.csv"))
         numbers = {name: "float64" for name in table.columns if name.startswith("p_")}
+        if not self.metrics.task.class_count:
+            values = ["label", "prediction", *({"time"} & set(table.columns))]
+            table[values] = table[values].apply(pd.to_numeric)
         table["fold"] = pd.to_numeric(table["fold"]).astype("Int64")
         return table.astype(numbers)
 

@@ -1,30 +1,26 @@
 """The inputs of a command, and what has become of each so far."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from os import PathLike
 from pathlib import Path
-from typing import Self, TypeAlias, TypeVar
+from typing import Self, TypeVar
 
-from coverslip.cohort.labels import LabelRow, Labels, TableOptions, read_labels, tcga_patient
+from coverslip.cohort.columns import TableOptions
+from coverslip.cohort.labels import Labels, read_labels
 from coverslip.cohort.matching import match
+from coverslip.cohort.question import Label
+from coverslip.cohort.rows import LabelRow
+from coverslip.cohort.tcga import barcode, usual_kind
 from coverslip.errors import InputError, counted, listing
 from coverslip.jobs import in_threads
 from coverslip.progress import Reporter
-from coverslip.slides.discovery import find_slides
+from coverslip.slides.discovery import Inputs, as_paths, find_slides
 from coverslip.slides.source import UNREADABLE, Outcome, SlideSource, Status, check_slide, failure
 from coverslip.slides.tiling import Tiling
-from coverslip.units import AnyPath
 
-Inputs: TypeAlias = AnyPath | Sequence[AnyPath]
 Checked = TypeVar("Checked")
 _MOST_FAILURES_SHOWN = 10
-
-
-def as_paths(inputs: Inputs) -> list[Path]:
-    """One path or several."""
-    return [Path(inputs)] if isinstance(inputs, str | PathLike) else [Path(one) for one in inputs]
 
 
 @dataclass
@@ -36,6 +32,8 @@ class Roster:
     reporter: Reporter
     rows: dict[str, LabelRow] = field(default_factory=dict)
     unmatched_rows: list[str] = field(default_factory=list)
+    per_slide: bool = False
+    """Whether each slide is a case of its own."""
     _outcomes: dict[str, Outcome] = field(default_factory=dict)
 
     @classmethod
@@ -66,12 +64,21 @@ class Roster:
 
     def patient(self, slide: str) -> str:
         """From the table or a TCGA barcode. Otherwise a slide stands for itself."""
-        return (slide in self.rows and self.rows[slide].patient) or tcga_patient(slide) or slide
+        return (slide in self.rows and self.rows[slide].patient) or barcode(slide).patient or slide
 
-    def labels(self) -> dict[str, str]:
-        """The label of each remaining patient who has one, in order of patient."""
-        rows = [self.rows[name] for name in self.remaining if name in self.rows]
-        return dict(sorted((row.patient, row.label) for row in rows if row.patient and row.label))
+    def case(self, slide: str) -> str:
+        """The name of the case that a slide belongs to."""
+        return slide if self.per_slide else self.patient(slide)
+
+    def labels(self) -> dict[str, Label]:
+        """The label of each remaining case that has one, in order of name."""
+        rows = {name: self.rows[name] for name in self.remaining if name in self.rows}
+        labels = {
+            self.case(name): Label(row.label, row.time)
+            for name, row in rows.items()
+            if row.patient and row.label
+        }
+        return dict(sorted(labels.items()))
 
     def match(self, labels: Labels) -> None:
         """Find each slide's row, and say what is left over."""
@@ -85,6 +92,8 @@ class Roster:
         )
         self._mention("Slides without a row", matching.slides_without_row)
         self._mention("Rows without a slide", self.unmatched_rows)
+        for warning in labels.warnings:
+            self.reporter.warn(warning)
 
     def keep_listed(self, table: Path, options: TableOptions) -> None:
         """Leave out the slides that a table does not list. No label is read."""
@@ -93,18 +102,43 @@ class Roster:
 
     def keep_matched(self, *, labelled: bool) -> None:
         """Leave out slides with no row and, if they must be `labelled`, no patient or label."""
-        incomplete = []
-        for name, path in self.files.items():
+        lacking = defaultdict(list)
+        for name in self.files:
             if not (row := self.rows.get(name)):
-                reason = "No row of the table names it."
+                self._leave_out(
+                    name, Status.UNMATCHED, "No row of the table names it, after any --where."
+                )
             elif labelled and not (row.patient and row.label):
-                reason = f"Row {row.number} has no {'label' if row.patient else 'patient'}."
-                incomplete.append(name)
-            else:
-                continue
-            unmatched = Outcome(slide=name, status=Status.UNMATCHED, reason=reason, file=str(path))
-            self._outcomes[name] = unmatched
-        self._mention("Slides whose row has no label or no patient", incomplete)
+                lack = row.lack if row.patient else "has no patient"
+                self._leave_out(name, Status.LEFT_OUT, f"Row {row.number} {lack}.")
+                lacking[lack].append(name)
+        for lack, names in lacking.items():
+            self._mention(f"Slides whose row {lack}", names)
+
+    def keep_comparable(self, options: TableOptions, *, own_labels: bool) -> None:
+        """Of TCGA slides keep one kind and, unless slides have their `own_labels`, only tumour."""
+        if not (options.keep_normal or own_labels):
+            normal = [name for name in self.remaining if not barcode(name).is_tumour]
+            self._leave_out_tcga(normal, "of normal tissue", "--keep-normal")
+        kind = usual_kind(self.remaining) if options.slide_kind == "auto" else options.slide_kind
+        if kind != "all":
+            other = "frozen" if kind == "diagnostic" else "diagnostic"
+            of_other = [name for name in self.remaining if barcode(name).slide_kind == other]
+            self._leave_out_tcga(of_other, f"{other}, not {kind}", f"--slide-kind {other}")
+
+    def _leave_out_tcga(self, names: Sequence[str], what: str, option: str) -> None:
+        if names and len(names) == len(self.remaining):
+            raise InputError(
+                f"Every slide is {what}, by its TCGA barcode. To use them, add {option}."
+            )
+        for name in names:
+            self._leave_out(name, Status.LEFT_OUT, f"Its TCGA barcode says that it is {what}.")
+        self._mention(f"Left out without {option}: TCGA slides that are {what}", names)
+
+    def _leave_out(self, name: str, status: Status, reason: str) -> None:
+        self._outcomes[name] = Outcome(
+            slide=name, status=status, reason=reason, file=str(self.files[name])
+        )
 
     def check_slides(self, tilings: Sequence[Tiling], mpp: float | None) -> list[SlideSource]:
         """Open each remaining slide's header, and settle its resolution."""

@@ -10,26 +10,22 @@ import tomli_w
 from pydantic import Field
 
 from coverslip import __version__
-from coverslip.cohort.labels import TableOptions
+from coverslip.cohort.columns import TableOptions
+from coverslip.cohort.question import Question
 from coverslip.errors import InputError
 from coverslip.features.options import FeatureOptions
 from coverslip.files import write_text
 from coverslip.methods.base import Method
 from coverslip.methods.registry import describe_method, find_method, make_method
-from coverslip.settings import Record
-from coverslip.tasks.inference import TaskKind
 from coverslip.units import AnyPath
 from coverslip.workflows.recipes import read_recipe
 
 _LIBRARIES = ("numpy", "openslide-bin", "opencv-python-headless", "openvino", "timm", "torch")
 
 
-class RunSettings(Record):
+class RunSettings(Question):
     """All that decides a run, apart from its slides and its table."""
 
-    target: str
-    task: TaskKind | None = None
-    positive: str | None = None
     folds: int = Field(5, ge=2, le=50)
     seed: int = Field(0, ge=0, lt=2**63)
     table: TableOptions
@@ -55,13 +51,20 @@ class RunSettings(Record):
             raise InputError("Name the column to predict with --target.")
         return cls.from_user(values)
 
+    @property
+    def question(self) -> Question:
+        """The part that says what is predicted."""
+        return Question(**self.model_dump(include=set(Question.model_fields)))
+
     def make_methods(self) -> dict[str, Method]:
         """The methods, by the names that their results go under."""
         return {name: make_method(described) for name, described in self.methods.items()}
 
     def write_toml(self, path: Path, *, with_features: bool) -> None:
         """Write a recipe that repeats the run. Other tools' features have no settings to give."""
-        values = self.model_dump(exclude_none=True, exclude=None if with_features else {"features"})
+        values = self.model_dump(
+            mode="json", exclude_none=True, exclude=None if with_features else {"features"}
+        )
         versions = {"coverslip": __version__} | {name: version(name) for name in _LIBRARIES}
         write_text(path, tomli_w.dumps(values | {"versions": versions}))
 

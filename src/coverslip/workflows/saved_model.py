@@ -10,6 +10,7 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
+from coverslip.cohort.question import Question
 from coverslip.encoders.stored import StoredEncoder
 from coverslip.errors import InputError
 from coverslip.features.identity import FeatureKind
@@ -27,7 +28,10 @@ class ModelCard(Record):
     """model.json."""
 
     format: Literal[1] = 1
+    question: Question
     task: AnyTask
+    slide_kind: str
+    """Of any TCGA slides that it was trained on."""
     features: FeatureKind
     """Their width is 0 where every method reads pixels."""
     tiling: Tiling | None
@@ -44,6 +48,7 @@ class ModelCard(Record):
 class SavedModel:
     """The final models of a run, one for each method, fitted on all of its patients."""
 
+    question: Question
     task: AnyTask
     features: FeatureKind
     methods: Mapping[str, Method]
@@ -53,6 +58,7 @@ class SavedModel:
     """None when the features came without theirs."""
     tiling: Tiling | None = None
     context: Tiling | None = None
+    slide_kind: str = "auto"
 
     def save(self, folder: Path) -> None:
         """Write the folder."""
@@ -68,6 +74,8 @@ class SavedModel:
                 else:
                     same_arrays[name] = first_of[content]
         ModelCard(
+            question=self.question,
+            slide_kind=self.slide_kind,
             task=self.task,
             features=self.features,
             tiling=self.tiling,
@@ -104,7 +112,16 @@ class SavedModel:
         encoder = StoredEncoder.read(folder / _ENCODER) if (folder / _ENCODER).exists() else None
         seen = frozenset(card.training_fingerprints)
         return cls(
-            card.task, card.features, methods, models, seen, encoder, card.tiling, card.context
+            card.question,
+            card.task,
+            card.features,
+            methods,
+            models,
+            seen,
+            encoder,
+            card.tiling,
+            card.context,
+            card.slide_kind,
         )
 
     @staticmethod

@@ -6,16 +6,18 @@ from pathlib import Path
 
 from coverslip import __version__
 from coverslip.cohort.labels import read_labels
+from coverslip.cohort.tcga import barcode
 from coverslip.encoders.devices import choose_device
 from coverslip.encoders.lookup import find_encoder
-from coverslip.errors import InputError
+from coverslip.errors import InputError, counted
 from coverslip.features.options import choose_encoder
 from coverslip.methods.base import Method, Training
 from coverslip.progress import Reporter, duration
 from coverslip.report.page import REPORT_FILES, write_report
 from coverslip.report.study import Study
 from coverslip.settings import digest
-from coverslip.tasks.folds import deal
+from coverslip.slides.discovery import Inputs
+from coverslip.tasks.classification import Classification
 from coverslip.tasks.inference import AnyTask, infer_task
 from coverslip.units import AnyPath
 from coverslip.validation.crossval import HeldOut, cross_validate, require_enough_patients
@@ -23,11 +25,11 @@ from coverslip.validation.scoring import shared_focus
 from coverslip.workflows.intake import Intake
 from coverslip.workflows.output_folder import OutputFolder
 from coverslip.workflows.results import Results
-from coverslip.workflows.roster import Inputs, Roster
+from coverslip.workflows.roster import Roster
 from coverslip.workflows.run_settings import RunSettings
 from coverslip.workflows.saved_model import SavedModel
 
-_LONG_RUN_SECONDS = 600
+_LONG_RUN_SECONDS, _FEWEST_PATIENTS = 600, 4
 _RUN_FILES = (*REPORT_FILES, "settings.toml", "model")
 
 
@@ -42,6 +44,13 @@ def train(
     recipe: AnyPath | None = None,
     task: str | None = None,
     positive: str | None = None,
+    order: str | Sequence[str] | None = None,
+    cut: float | Sequence[float] | None = None,
+    merge: str | Sequence[str] | None = None,
+    leave_out: str | Sequence[str] | None = None,
+    time_column: str | None = None,
+    horizon: float | None = None,
+    per: str | None = None,
     folds: int | None = None,
     seed: int | None = None,
     tune: int | None = None,
@@ -55,6 +64,10 @@ def train(
     mpp: float | None = None,
     precision: str | None = None,
     device: str = "auto",
+    slide_table: AnyPath | None = None,
+    where: str | Sequence[str] | None = None,
+    slide_kind: str | None = None,
+    keep_normal: bool | None = None,
     slide_column: str | None = None,
     patient_column: str | None = None,
     encoding: str | None = None,
@@ -80,8 +93,11 @@ def train(
 
     intake = Intake.find(inputs, run.features.admits, reporter)
     roster = intake.roster
-    roster.match(read_labels(Path(table), run.table, run.target, for_training=True))
+    roster.per_slide = run.per == "slide"
+    labels = read_labels(Path(table), run.table, run.question, for_training=True)
+    roster.match(labels)
     roster.keep_matched(labelled=True)
+    roster.keep_comparable(run.table, own_labels=roster.per_slide and labels.names_slides)
     _settle_task(roster, run)
     run = _check_inputs(intake, run)
     reporter.say(_settle_task(roster, run)[1])
@@ -107,10 +123,25 @@ def train(
 
 def _settle_task(roster: Roster, run: RunSettings) -> tuple[AnyTask, str]:
     """The task of the remaining patients, who must be enough for it, and a line on it."""
-    labels = list(roster.labels().values())
-    task = infer_task(run.target, labels, run.task, run.positive)
-    require_enough_patients(task, task.encode(labels), run.folds)
-    return task, f"Predicting {task.describe(task.encode(labels))}"
+    labels = roster.labels()
+    task = infer_task(run.question, list(labels.values()))
+    of_patients = {(roster.patient(name), labels[roster.case(name)]) for name in roster.remaining}
+    require_enough_patients(task, task.encode([label for _, label in of_patients]), run.folds)
+    if len({patient for patient, _ in of_patients}) < max(run.folds, _FEWEST_PATIENTS):
+        raise InputError(
+            f"There are too few patients for {run.folds} folds, however many slides they have."
+        )
+    positive = task.positive if isinstance(task, Classification) else None
+    tally = ", ".join(
+        f"{name} {value:,g}" + " (positive)" * (name == positive)
+        for name, value in task.tally(task.encode(list(labels.values()))).items()
+    )
+    line = f"Predicting {task.target} ({task.kind}) for {counted(len(labels), run.per)}: {tally}"
+    return task, line + (
+        ". If the classes have an order, give it with --order."
+        if task.kind == "multiclass" and not run.task
+        else ""
+    )
 
 
 def _check_inputs(intake: Intake, run: RunSettings) -> RunSettings:
@@ -171,9 +202,10 @@ def _learn(run: RunSettings, intake: Intake, folder: OutputFolder, device: str, 
     roster, cases, methods = intake.roster, intake.cases(), run.make_methods()
     task, _ = _settle_task(roster, run)
     labels = roster.labels()
-    targets = task.encode([labels[case.patient] for case in cases])
-    fold_of = deal(task.strata(targets), run.folds, run.seed)
+    targets = task.encode([labels[case.name] for case in cases])
     cohort = Training(cases, targets, task, run.seed, device=device, scratch=folder.scratch)
+    # Only the final model gets this task. Each fold fits its own.
+    cohort, fold_of = cohort.with_fitted_task(), cohort.folds(run.folds)
     cohort_digest = digest(__version__, task, run.folds, run.seed, intake.signature)
 
     _estimate(methods, cohort, run.folds, roster.reporter)
@@ -195,9 +227,12 @@ def _learn(run: RunSettings, intake: Intake, folder: OutputFolder, device: str, 
     kind, encoder = intake.kind, intake.encoder
     seen = frozenset(intake.fingerprints.values())
     features = run.features.resolved_as(kind.identity) if kind.identity else run.features
-    run = run.model_copy(
-        update={"task": task.kind, "positive": task.positive, "features": features}
-    )
+    run = run.model_copy(update={"task": task.kind, "features": features})
+    if isinstance(task, Classification) and not run.time_column:
+        run = run.model_copy(update={"positive": task.positive})
+    task = task.fitted_to(targets)
+    kinds = {barcode(name).slide_kind for name in roster.remaining} - {None}
+    slide_kind = str(kinds.pop()) if len(kinds) == 1 else run.table.slide_kind
     study = Study(
         task,
         cases,
@@ -213,7 +248,16 @@ def _learn(run: RunSettings, intake: Intake, folder: OutputFolder, device: str, 
     )
     with folder.publishing() as draft:
         saved = SavedModel(
-            task, kind, methods, models, seen, encoder, intake.tiling, intake.context_tiling
+            run.question,
+            task,
+            kind,
+            methods,
+            models,
+            seen,
+            encoder,
+            intake.tiling,
+            intake.context_tiling,
+            slide_kind,
         )
         saved.save(draft / "model")
         run.write_toml(draft / "settings.toml", with_features=bool(intake.tiling))

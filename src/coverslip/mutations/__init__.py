@@ -1,0 +1,1 @@
+"""Tumour mutational burden, from MAF and VCF files."""

@@ -1,0 +1,195 @@
+"""`tmb`: mutation files to a label table of tumour mutational burden."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from coverslip.cohort.tcga import barcode
+from coverslip.errors import InputError, counted, listing
+from coverslip.files import write_csv, write_text
+from coverslip.mutations.burden import (
+    TCGA_MEGABASES,
+    Burden,
+    Thresholds,
+    burden,
+    choose_samples,
+    patients_of,
+    read_sequenced,
+)
+from coverslip.mutations.calls import SUFFIXES, FileOptions
+from coverslip.mutations.counting import Count
+from coverslip.mutations.regions import Regions
+from coverslip.progress import Reporter
+from coverslip.report.burden_plot import burden_plot
+from coverslip.slides.discovery import Inputs, as_paths, find_files
+from coverslip.units import AnyPath
+
+_MOST_MEGABASES = 3300
+_NAMELESS = "no calls and no sample's name"
+
+
+@dataclass(frozen=True)
+class BurdenTable:
+    """A finished `tmb`."""
+
+    table: Path
+    """Ready for `train`."""
+    plot: Path
+    samples: Path
+    """What became of every sample and every empty file."""
+    rows: list[Burden]
+    warnings: list[str]
+
+    @property
+    def burdens(self) -> pd.DataFrame:
+        """The table."""
+        return pd.DataFrame(self.rows)
+
+
+def tmb(
+    mutations: Inputs,
+    *,
+    out: AnyPath,
+    mb: float | None = None,
+    bed: AnyPath | None = None,
+    samples: AnyPath | None = None,
+    sample_from: str | None = None,
+    high: float | None = None,
+    low: float | None = None,
+    max_frequency: float | None = None,
+    encoding: str | None = None,
+    overwrite: bool = False,
+    quiet: bool = False,
+) -> BurdenTable:
+    """Count each patient's non-synonymous mutations in MAF or VCF files, or folders of them.
+
+    Arguments are the command's options, and None is an option's default.
+    """
+    arguments = dict(locals())
+    options, thresholds = (
+        FileOptions.from_arguments(arguments),
+        Thresholds.from_arguments(arguments),
+    )
+    table, plot, account = _outputs(Path(out), overwrite=overwrite)
+    if mb is not None and (bed or not 0 < mb <= _MOST_MEGABASES):
+        raise InputError(f"Give either --bed, or --mb as megabases up to {_MOST_MEGABASES:,}.")
+    regions = Regions.read(Path(bed), options) if bed else None
+    sequenced = read_sequenced(Path(samples), options.encoding) if samples else None
+    count, files, reporter = (
+        Count(options, regions, sequenced or ()),
+        _files(mutations),
+        Reporter(quiet=quiet),
+    )
+    if sample_from == "file" and len({path.name for path in files}) < len(files):
+        raise InputError(
+            "Some files have the same name, so it is no sample's. Use --sample-from folder."
+        )
+    with reporter.bar("Reading mutations", len(files), "files") as bar:
+        for path in files:
+            count.read(path)
+            _megabases(count.samples, mb, regions)
+            bar.advance()
+
+    counts = {name: sample.mutations for name, sample in count.samples.items()}
+    patients = patients_of(counts, sequenced)
+    if not (chosen := choose_samples(counts, patients)):
+        raise InputError(f"{listing(files, 3)} names no tumour sample. List any with --samples.")
+    megabases = _megabases(patients, mb, regions)
+    rows = [
+        burden(patient, name, counts.get(name, 0), megabases, thresholds)
+        for patient, name in chosen.items()
+    ]
+    write_text(plot, burden_plot(rows, thresholds).svg)
+    write_csv(
+        account,
+        ("sample", "patient", "mutations", "status", "files"),
+        _account(count, patients, chosen),
+    )
+    write_csv(table, Burden._fields, rows)
+
+    warnings = list(_warnings(count, rows, listed=sequenced is not None))
+    classes = Counter(row.tmb_class for row in rows)
+    reporter.say(
+        f"{counted(len(rows), 'patient')} from {counted(len(patients), 'sample')}, over "
+        f"{megabases:g} Mb: "
+        + ", ".join(f"{level} {classes[level]:,}" for level in ("high", "mid", "low"))
+    )
+    for warning in warnings:
+        reporter.warn(warning)
+    return BurdenTable(table, plot, account, rows, warnings)
+
+
+def _outputs(table: Path, *, overwrite: bool) -> tuple[Path, Path, Path]:
+    if table.suffix.lower() != ".csv" or table.is_dir():
+        raise InputError("Give --out the name of a table, ending in .csv.")
+    paths = (table, table.with_suffix(".svg"), table.with_suffix(".samples.csv"))
+    if not overwrite and (taken := [path for path in paths if path.exists()]):
+        raise InputError(
+            f"{taken[0]} exists. Choose another --out, or add --overwrite to replace it."
+        )
+    return paths
+
+
+def _files(inputs: Inputs) -> list[Path]:
+    """A file that is named outright is read whatever its ending."""
+    paths = as_paths(inputs)
+    files = [
+        file for path in paths for file in find_files([path], ("",) if path.is_file() else SUFFIXES)
+    ]
+    if not files:
+        raise InputError(f"There are no .maf or .vcf files in {listing(paths)}.")
+    return list(dict.fromkeys(files))
+
+
+def _megabases(samples: Mapping[str, object], mb: float | None, regions: Regions | None) -> float:
+    if given := regions.megabases if regions else mb:
+        return float(given)
+    if other := next((name for name in samples if not barcode(name).patient), None):
+        raise InputError(
+            f"'{other}' is not a TCGA sample, so how much was sequenced is unknown. Give the "
+            "megabases with --mb, or the regions with --bed."
+        )
+    return TCGA_MEGABASES
+
+
+def _account(
+    count: Count, patients: Mapping[str, str], chosen: Mapping[str, str]
+) -> Iterator[tuple[object, ...]]:
+    for name, patient in sorted(patients.items()):
+        status = "used" if chosen.get(patient) == name else f"{chosen.get(patient)} is used"
+        sample = count.samples.get(name)
+        files = "; ".join(map(str, sample.files)) if sample else ""
+        yield (
+            name,
+            patient,
+            sample.mutations if sample else 0,
+            status if barcode(name).is_tumour else "not a tumour",
+            files,
+        )
+    for path in count.nameless_files:
+        yield "", "", 0, _NAMELESS, str(path)
+
+
+def _warnings(count: Count, rows: list[Burden], *, listed: bool) -> Iterator[str]:
+    if count.nameless_files and not listed:
+        yield (
+            f"Files with {_NAMELESS} ({len(count.nameless_files):,}): "
+            f"{listing((path.name for path in count.nameless_files), 2)}. If such a sample is a "
+            "patient's only one, list the sequenced samples with --samples to give them 0."
+        )
+    if count.unknown_effects:
+        terms = (f"{term} ({calls:,})" for term, calls in count.unknown_effects.most_common())
+        yield f"Calls with an unknown consequence were not counted: {listing(terms)}."
+    unsure = [
+        row.sample
+        for row in rows
+        if (s := count.samples.get(row.sample)) and not s.germline_told_apart
+    ]
+    if unsure:
+        yield (
+            f"Without a matched normal or population frequencies, germline calls cannot be told "
+            f"apart, and any would raise the burden of {listing(unsure, 3)}."
+        )
