@@ -7,7 +7,7 @@ demo: .venv/installed
 	$(BIN)/coverslip demo --out coverslip-demo
 
 test: lint
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadscope
 
 lint: .venv/installed
 	$(BIN)/ruff check .

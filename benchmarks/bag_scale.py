@@ -48,15 +48,15 @@ def time_one(name: str) -> None:
 
 def main() -> None:
     """Each method runs in a process of its own, whose peak includes the features themselves."""
-    print(
-        "| Method | 10,000 tiles, seconds | 100,000 tiles | Ratio | Peak GB |\n|---|---|---|---|---|"
-    )
+    print("| Method | 10,000 tiles, seconds | 100,000 tiles | Ratio | Peak GB |")
+    print("|---|---|---|---|---|")
     for name, kind in METHODS.items():
         if kind().needs.features:
             cost = measure([sys.executable, __file__, name])
             small, large = map(float, cost.output.split()[-2:])
             print(
-                f"| `{name}` | {small:.2f} | {large:.2f} | {large / small:.0f} | {cost.gigabytes:.1f} |",
+                f"| `{name}` | {small:.2f} | {large:.2f} | {large / small:.0f} "
+                f"| {cost.gigabytes:.1f} |",
                 flush=True,
             )
 

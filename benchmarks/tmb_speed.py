@@ -27,9 +27,8 @@ def main() -> None:
     parser.add_argument("maf", type=Path, help="a gzipped TCGA MAF")
     parser.add_argument("--rows", type=int, nargs="+", default=[200_000, 2_000_000])
     options = parser.parse_args()
-    print(
-        "| Rows | `tmb`, seconds | Peak GB | `pandas.read_csv`, seconds | Ratio |\n|---|---|---|---|---|"
-    )
+    print("| Rows | `tmb`, seconds | Peak GB | `pandas.read_csv`, seconds | Ratio |")
+    print("|---|---|---|---|---|")
     for rows in options.rows:
         with TemporaryDirectory() as folder:
             maf, table = Path(folder) / "large.maf", Path(folder) / "tmb.csv"
@@ -38,7 +37,8 @@ def main() -> None:
             reading = "import sys, pandas; pandas.read_csv(sys.argv[1], sep='\\t')"
             theirs = measure([sys.executable, "-c", reading, maf]).seconds
         print(
-            f"| {rows:,} | {ours.seconds:.1f} | {ours.gigabytes:.2f} | {theirs:.1f} | {ours.seconds / theirs:.2f} |"
+            f"| {rows:,} | {ours.seconds:.1f} | {ours.gigabytes:.2f} | {theirs:.1f} "
+            f"| {ours.seconds / theirs:.2f} |"
         )
 
 

@@ -87,14 +87,17 @@ def _resolve_methods(
     # A setting for one method goes on last, over the same setting for all.
     for address in sorted(settings, key=lambda address: "." in address):
         owner, _, key = address.rpartition(".")
-        meant = [name for name, of in chosen.items() if owner in {"", name, of["method"]}]
+        kinds = {name: find_method(str(of["method"])) for name, of in chosen.items()}
+        meant = [
+            name
+            for name, of in chosen.items()
+            if owner in {"", name, of["method"], kinds[name].name}
+        ]
         if not meant:
             raise InputError(
                 f"'{owner}' in --set is not among this run's methods: {', '.join(chosen)}."
             )
-        having = [
-            name for name in meant if key in find_method(str(chosen[name]["method"])).model_fields
-        ]
+        having = [name for name in meant if key in kinds[name].model_fields]
         for name in having or meant:
             chosen[name][key] = settings[address]
     return {name: describe_method(make_method(described)) for name, described in chosen.items()}
