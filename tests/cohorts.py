@@ -173,4 +173,9 @@ NARROW_TILE_NETWORKS = {
 def narrow(name, **settings):
     """The settings of a tile network that trains in seconds."""
     quick = {"pretrained": False, "compiled": False, "input_size": 32, "micro_batch_size": 32}
-    return NARROW_TILE_NETWORKS[name] | quick | {"learning_rate": 3e-3} | settings
+    return (
+        NARROW_TILE_NETWORKS[name]
+        | quick
+        | {"learning_rate": 3e-3, "mixed_precision": False}
+        | settings
+    )

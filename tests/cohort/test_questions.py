@@ -76,6 +76,7 @@ def test_values_become_the_labels_that_were_asked_for(tmp_path, values, asked, e
     ("values", "asked", "message"),
     [
         (["1,234", "12"], {}, "Row 2 .* could mark decimals or thousands"),
+        (["12", "1.234"], {}, "Row 3 .* could mark decimals or thousands"),
         (["1,5", "2.5"], {}, "Row 2 .* Use one decimal mark"),
         ([*range(20), ">100"], {}, "Row 22 .* '>100', which is not a number"),
         (["a", "1"], {"cut": 1}, "Row 2 .* not a number"),
@@ -92,6 +93,10 @@ def test_values_become_the_labels_that_were_asked_for(tmp_path, values, asked, e
 def test_what_is_unclear_is_refused_with_its_cause(tmp_path, values, asked, message):
     with pytest.raises(InputError, match=message):
         labels_of(tmp_path, *values, **asked)
+
+
+def test_three_decimals_are_decimals_in_a_table_with_commas_between_cells(tmp_path):
+    assert [row.label for row in read(tmp_path, "patient,y\na,1.234\nb,12").rows] == ["1.234", "12"]
 
 
 def test_where_chooses_rows_before_they_can_contradict(tmp_path):

@@ -72,7 +72,7 @@ def test_a_patients_tiles_do_not_touch_the_rest_of_their_fold(name):
 
 @pytest.mark.parametrize("classes", [2, 3])
 def test_a_planted_signal_is_learnt(name, classes):
-    cohort = cohort_of(patients=120, classes=classes)
+    cohort = cohort_of(patients=120, classes=classes, signal=5)
     held = np.arange(120) >= 72
     outputs = outputs_of(score_fold(small(name, tiles_per_slide=12), cohort, held))
     assert np.mean(outputs.argmax(axis=1) == cohort.targets[held]) >= 0.85

@@ -47,7 +47,9 @@ def drawn_cohort():
 @pytest.mark.parametrize("name", ["fca-former", "rca-msag", "secanet"])
 def test_planted_nuclei_are_learnt_and_grad_cam_marks_them(drawn_cohort, name):
     cohort, quarters = drawn_cohort
-    method = method_of(name, input_size=SIDE, epochs=8, tiles_per_slide=6, batch_size=16)
+    method = method_of(
+        name, input_size=SIDE, epochs=8, tiles_per_slide=6, batch_size=16, mixed_precision=True
+    )
     scores = score_fold(method, cohort, np.arange(60) >= 40).scores
     assert roc_auc_score(cohort.targets[40:], [score.output[1] for score in scores]) >= 0.95
     peaks_inside = [
@@ -60,7 +62,7 @@ def test_planted_nuclei_are_learnt_and_grad_cam_marks_them(drawn_cohort, name):
 
 @pytest.mark.parametrize("name", ["fca-former", "rca-msag", "secanet"])
 def test_openvino_predicts_what_torch_does(name):
-    cohort, method = cohort_of(12), method_of(name, epochs=2, mixed_precision=False, input_size=64)
+    cohort, method = cohort_of(12), method_of(name, epochs=2, input_size=64)
     model = method.fit(cohort).model
     compiled = method.model_copy(update={"compiled": True}).restore(model.state(), cohort.task)
     expected = model.predict(cohort.cases[0]).tile_logits

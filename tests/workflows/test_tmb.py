@@ -1,4 +1,5 @@
 import gzip
+import re
 from collections import Counter
 
 import pandas as pd
@@ -46,6 +47,7 @@ SAVED_AS = {
     "excel.csv": "\ufeff" + CLEAN.replace("\t", ";").replace("\n", "\r\n;;;;;;\r\n"),
     "lower.txt": CLEAN.lower(),
     "quotes.maf": CLEAN.replace("007", '"007"').replace("B\t", '"B\t'),
+    "all quoted.maf": re.sub(r"[^\t\n]+", r'"\g<0>"', CLEAN),
     "ontology.maf": CLEAN.replace("Missense_Mutation", "splice_region_variant&missense_variant"),
 }
 
@@ -157,6 +159,17 @@ def test_without_a_normal_common_alleles_are_germline_or_the_doubt_is_told(tmp_p
     )
     assert counts(result) == {"a": 1}
     assert "germline calls cannot be told apart" in result.warnings[0]
+
+
+def test_a_frequency_may_have_a_decimal_comma_and_a_file_that_all_fails_is_named(tmp_path):
+    rows = [f"{HEADER} gnomAD_AF", f"{CALLS[0]} 0,0001", f"{CALLS[2]} 0,25", f"{CALLS[3]} 0,0.3"]
+    files = {
+        "a.maf": "\n".join(rows).replace(" ", "\t"),
+        "b.maf": maf_of(b=2).replace("PASS", "OK"),
+    }
+    result = tmb(tmp_path, files)
+    assert counts(result) == {"007": 1, "b": 0}
+    assert result.warnings[0] == f"No call passed the filters in {tmp_path / 'b.maf'}."
 
 
 def test_files_that_say_only_tumor_never_merge_unasked(tmp_path):

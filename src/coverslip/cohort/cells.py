@@ -35,14 +35,18 @@ def plain_label(text: str) -> str:
 
 
 def usual_spellings(texts: Iterable[str]) -> dict[str, str]:
-    """Map texts that differ only in letter case to their commonest form."""
+    """Map texts that differ only in letter case or width to their commonest form."""
     counts = Counter(texts)
     commonest: dict[str, str] = {}
     for text in sorted(counts, key=lambda text: (-counts[text], text)):
-        commonest.setdefault(text.casefold(), text)
-    return {text: commonest[text.casefold()] for text in counts}
+        commonest.setdefault(_folded(text), text)
+    return {text: commonest[_folded(text)] for text in counts}
 
 
 def label_key(text: str) -> str:
     """A form in which a cell and what a user typed for it are equal."""
-    return plain_label(tidy(text)).casefold()
+    return _folded(plain_label(tidy(text)))
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()

@@ -134,7 +134,7 @@ class TableOptions(Record):
             name if i == own or column_key(name) not in slide_names else ""
             for i, name in enumerate(patients.header)
         ]
-        return Table(patients.path, header + [slides.header[i] for i in added], rows)
+        return replace(patients, header=header + [slides.header[i] for i in added], rows=rows)
 
 
 def slide_in(row: Row, column: int | None) -> str:

@@ -13,6 +13,7 @@ def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
     return re.compile(rf"[+-]?({whole}([{decimal}]\d*)?|[{decimal}]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 
 
+_EITHER = "could mark decimals or thousands. Take out any thousands marks, or save it as .xlsx"
 _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 
 
@@ -49,10 +50,17 @@ def numbers(table: Table, column: int) -> list[float | None]:
     if not fitting:
         raise refuse(with_comma[0], "and other rows have a decimal point. Use one decimal mark")
     if len(fitting) > 1 and with_comma:
-        raise refuse(
-            with_comma[0], "whose comma could mark decimals or thousands. Write it without"
-        )
+        raise refuse(with_comma[0], f"whose comma {_EITHER}")
+    with_point = [row for row in filled if "." in row.text(column)]
+    if len(fitting) > 1 and with_point and _may_have_decimal_commas(table):
+        raise refuse(with_point[0], f"whose point {_EITHER}")
     return readings[fitting[0]]
+
+
+def _may_have_decimal_commas(table: Table) -> bool:
+    """Spreadsheets separate by semicolons where the comma is the decimal mark."""
+    cells = (cell for row in table.rows for cell in row.cells if table.separator and "," in cell)
+    return table.separator == ";" or any(number(cell, ",") and not number(cell) for cell in cells)
 
 
 def spelt(value: float) -> str:

@@ -45,6 +45,8 @@ class Table:
     path: Path
     header: list[str]
     rows: list[Row]
+    separator: str = ""
+    """Empty for a workbook."""
 
     def find(self, *names: str) -> int | None:
         """The position of the first of these columns that the table has."""
@@ -92,9 +94,9 @@ def read_table(
         raise InputError(f"{path} is over {MAX_BYTES // 10**6} MB, too large for a label table.")
     keys = {column_key(name) for name in expected}
     if path.suffix.lower() in _WORKBOOK_SUFFIXES:
-        rows = _workbook_rows(path, keys, sheet)
+        rows, separator = _workbook_rows(path, keys, sheet), ""
     else:
-        rows = _text_rows(path, keys, encoding)
+        rows, separator = _text_rows(path, keys, encoding)
     if not rows:
         raise InputError(f"{path} is empty.")
 
@@ -110,7 +112,7 @@ def read_table(
     if not body:
         raise InputError(f"{path} has no rows below its header.")
     padded = [Row(number, (cells + [""] * width)[:width]) for number, cells in body]
-    return Table(path, header.cells, padded)
+    return Table(path, header.cells, padded, separator)
 
 
 def _header_score(rows: Iterable[Row], keys: set[str]) -> tuple[int, int]:
@@ -127,7 +129,7 @@ def _filled(grid: Iterable[Sequence[object]]) -> Iterator[Row]:
     return (row for row in rows if any(row.cells))
 
 
-def _text_rows(path: Path, keys: set[str], encoding: str) -> list[Row]:
+def _text_rows(path: Path, keys: set[str], encoding: str) -> tuple[list[Row], str]:
     try:
         text, _ = webencodings.decode(path.read_bytes(), encoding, errors="strict")
     except (UnicodeDecodeError, LookupError) as error:
@@ -142,7 +144,7 @@ def _text_rows(path: Path, keys: set[str], encoding: str) -> list[Row]:
 
     try:
         separator = max(_SEPARATORS, key=lambda separator: _header_score(rows(separator), keys))
-        return list(rows(separator, strict=True))
+        return list(rows(separator, strict=True)), separator
     except csv.Error as error:
         raise InputError(
             f"{path} has a quotation mark out of place ({error}). Mend it, or save it as .xlsx."

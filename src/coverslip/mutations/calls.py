@@ -2,6 +2,7 @@
 
 import gzip
 import re
+import unicodedata
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -33,6 +34,8 @@ class Calls:
     samples: dict[str, bool]
     """Each tumour sample, even one without calls, and whether germline calls can be told apart."""
     rows: pd.DataFrame
+    failed: int
+    """The calls that did not pass."""
 
 
 class FileOptions(Record):
@@ -90,5 +93,8 @@ def allele_code(allele: str) -> int:
 
 
 def highest_frequency(text: str) -> float:
-    """Of those in a cell, or NaN."""
+    """Of those in a cell, or NaN. A lone 0,25 has a decimal comma."""
+    text = unicodedata.normalize("NFKC", text)
+    if re.fullmatch(r"\d,\d+(?:[eE]-?\d+)?", text):
+        text = text.replace(",", ".")
     return max(map(float, re.findall(r"\d*\.?\d+(?:[eE]-?\d+)?", text)), default=float("nan"))

@@ -49,9 +49,11 @@ class Count:
     nameless_files: list[Path] = field(default_factory=list)
     """MAFs with a header alone. Their sample had no call, but they do not say whose it is."""
 
+    all_failed_files: list[Path] = field(default_factory=list)
+
     def read(self, path: Path) -> None:
         """Add a MAF or VCF file."""
-        named, known, unknown = False, 0, self.unknown_effects.total()
+        named, passed, failed, unknown_before = False, 0, 0, self.unknown_effects.total()
         with self.options.open(path) as file:
             is_vcf = file.readline().startswith("##fileformat=VCF")
             file.seek(0)
@@ -63,10 +65,13 @@ class Count:
             for calls in parts:
                 named |= bool(calls.samples)
                 self._note_samples(calls, path, is_vcf=is_vcf)
-                known += self._count(calls.rows)
+                self._count(calls.rows)
+                passed, failed = passed + len(calls.rows), failed + calls.failed
         if not named:
             self.nameless_files.append(path)
-        if self.unknown_effects.total() - unknown > known:
+        if failed and not passed:
+            self.all_failed_files.append(path)
+        if self.unknown_effects.total() - unknown_before > passed / 2:
             raise InputError(
                 f"Most calls in {path} have a consequence that coverslip does not know, such as "
                 f"'{listing(self.unknown_effects, 3)}'. Annotate them with VEP or SnpEff."
@@ -83,8 +88,7 @@ class Count:
             sample.files += [] if path in sample.files else [path]
             sample.germline_told_apart &= told_apart
 
-    def _count(self, rows: pd.DataFrame) -> int:
-        """Give the number of rows whose effect is known."""
+    def _count(self, rows: pd.DataFrame) -> None:
         effects = rows.effect.value_counts()
         verdicts = {str(effect): changes_protein(str(effect)) for effect in effects.index}
         unknown = {
@@ -99,4 +103,3 @@ class Count:
         codes = pd.util.hash_pandas_object(counted[_IDENTITY], index=False).to_numpy()
         for name, positions in counted.groupby("sample", observed=True).indices.items():
             self.samples[str(name)].add(codes[positions])
-        return len(rows) - sum(unknown.values())

@@ -43,7 +43,8 @@ _PASSING, _NOT_SOMATIC = {"pass", ".", "", "na"}, {"germline", "wildtype"}
 
 def read_maf(file: IO[str], path: Path, options: FileOptions) -> Iterator[Calls]:
     """The calls of a file, which may be several MAFs one after another."""
-    separator, header = _find_header(file, path)
+    separator, line = _find_header(file, path)
+    header = [_text(cell) for cell in line.split(separator)]
     keys = [column_key(name) for name in header]
     columns = {}
     for role, name in _REQUIRED.items():
@@ -68,7 +69,7 @@ def read_maf(file: IO[str], path: Path, options: FileOptions) -> Iterator[Calls]
             keep_default_na=False,
             na_values={"position": ["", position_title, f'"{position_title}"']},
             # Annotations hold stray quotation marks, which would swallow the rows after them.
-            quoting=csv.QUOTE_NONE if separator == "\t" else csv.QUOTE_MINIMAL,
+            quoting=csv.QUOTE_NONE if separator == "\t" and '"' not in line else csv.QUOTE_MINIMAL,
             chunksize=max(1000, _CELLS_AT_ONCE // len(header)),
             low_memory=False,
         )
@@ -82,15 +83,15 @@ def read_maf(file: IO[str], path: Path, options: FileOptions) -> Iterator[Calls]
         ) from error
 
 
-def _find_header(file: IO[str], path: Path) -> tuple[str, list[str]]:
-    """Read up to the header, past any comments or title."""
+def _find_header(file: IO[str], path: Path) -> tuple[str, str]:
+    """The separator and the header's line, past any comments or title."""
     for line in islice(iter(file.readline, ""), _LINES_SEARCHED_FOR_HEADER):
         for separator in "\t,;":
             cells = [_text(cell) for cell in line.split(separator)]
             if len(cells) > 1 and {"tumorsamplebarcode", "hugosymbol"} & set(
                 map(column_key, cells)
             ):
-                return separator, cells
+                return separator, line
     raise InputError(
         f"{path} is neither a VCF nor a MAF: no line of it names Tumor_Sample_Barcode."
     )
@@ -145,4 +146,8 @@ def _calls(chunk: pd.DataFrame, path: Path, options: FileOptions) -> Calls:
     kept = _each(chunk, "filter", lambda verdict: verdict.casefold() in _PASSING, bool)
     kept &= _each(chunk, "status", lambda status: status.casefold() not in _NOT_SOMATIC, bool)
     told_apart = (np.bincount(sample.codes, matched) > 0) | ("frequency" in chunk)
-    return Calls(dict(zip(sample.categories, told_apart.tolist(), strict=True)), rows[kept])
+    return Calls(
+        dict(zip(sample.categories, told_apart.tolist(), strict=True)),
+        rows[kept],
+        int((~kept).sum()),
+    )

@@ -112,6 +112,7 @@ def read_vcf(
     while True:
         lines = list(islice(file, _RECORDS_AT_ONCE))
         rows: list[tuple[object, ...]] = []
+        failed = 0
         for cells in (line.rstrip("\n").split("\t") for line in lines if line.strip()):
             if len(cells) < header.width or not cells[1].isdecimal():
                 raise InputError(
@@ -120,10 +121,14 @@ def read_vcf(
                 )
             if cells[6].upper() in {"PASS", "."}:
                 rows += _record(cells, header)
+            else:
+                failed += 1
         table = pd.DataFrame(rows, columns=_COLUMNS).astype(
             dict.fromkeys(("sample", "chromosome", "effect"), "category")
         )
-        yield Calls(samples, table.astype({"position": "int64", "germline_frequency": "float64"}))
+        yield Calls(
+            samples, table.astype({"position": "int64", "germline_frequency": "float64"}), failed
+        )
         if len(lines) < _RECORDS_AT_ONCE:
             return
 

@@ -89,7 +89,7 @@ def _grad_cam(study: Study, position: int, bag: Bag, rows: slice) -> Image.Image
         if score.focus is not None and score.grad_cam is not None:
             here = (rows.start <= score.focus) & (score.focus < rows.stop)
             tiles = score.focus[here]
-            subject = study.task.evidence_name(score.output)
+            subject = study.task.about_the_call().evidence_name(score.output)
             maps[f"{name}: yellow speaks most for {subject}"] = score.grad_cam[here]
     if tiles is None:
         return None

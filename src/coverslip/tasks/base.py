@@ -54,6 +54,10 @@ class Task(Record):
         """The task with any scale of its own taken from the training targets alone."""
         return self
 
+    def about_the_call(self) -> Self:
+        """The task with its evidence for what was predicted, where that is a class."""
+        return self
+
     def cells(self, label: Label | None) -> dict[str, str | float]:
         """A case's label in predictions.csv."""
         return {"label": label.value if label else ""}

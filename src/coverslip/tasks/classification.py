@@ -1,7 +1,7 @@
 """Binary and multiclass tasks."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
 import numpy as np
 
@@ -59,6 +59,10 @@ class Classification(Task):
     def counts(self, targets: Targets) -> Integers:
         """The number of cases in each class."""
         return np.bincount(targets, minlength=self.class_count)
+
+    def about_the_call(self) -> Self:
+        """Without a positive class, evidence is for the predicted one."""
+        return self.model_copy(update={"positive": None})
 
     def calls(self, outputs: Floats) -> Integers:
         """The class that each output stands for: the likeliest."""

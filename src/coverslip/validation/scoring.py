@@ -52,7 +52,8 @@ def score_case(
     evidence = task.evidence(tile_logits, output).astype(np.float32)
     if method.heatmap == "evidence":
         return Score(output, evidence)
-    rows = focus[case.name] if focus else _top_of_each_slide(case, evidence)
+    direction = task.about_the_call().evidence(np.eye(task.width), output)
+    rows = focus[case.name] if focus else _top_of_each_slide(case, tile_logits @ direction)
     return Score(
         output,
         task.probability(tile_logits, output).astype(np.float32)
@@ -60,7 +61,7 @@ def score_case(
         else evidence,
         task.outputs(tile_logits).astype(np.float32),
         rows,
-        model.grad_cam(case, rows, direction=task.evidence(np.eye(task.width), output)),
+        model.grad_cam(case, rows, direction),
     )
 
 

@@ -180,6 +180,8 @@ def _warnings(count: Count, rows: list[Burden], *, listed: bool) -> Iterator[str
             f"{listing((path.name for path in count.nameless_files), 2)}. If such a sample is a "
             "patient's only one, list the sequenced samples with --samples to give them 0."
         )
+    if count.all_failed_files:
+        yield f"No call passed the filters in {listing(count.all_failed_files, 3)}."
     if count.unknown_effects:
         terms = (f"{term} ({calls:,})" for term, calls in count.unknown_effects.most_common())
         yield f"Calls with an unknown consequence were not counted: {listing(terms)}."
