@@ -59,6 +59,10 @@ def test_it_serves_as_an_int8_encoder_and_the_report_says_whom_it_saw(
     assert "pretrained, without labels, on slides of 12 patients" in " ".join(
         run.metrics.verdict.cautions
     )
+    of_features = coverslip.train(run.folder / "features", table, out=tmp_path / "a", **options)
+    recipe = of_features.folder / "settings.toml"
+    again = coverslip.train(run.folder / "features", table, out=tmp_path / "b", recipe=recipe)
+    assert again.predictions.equals(run.predictions)
     scored = coverslip.predict(run.folder / "model", slides / "scan001.tif", out=tmp_path / "new")
     assert list(scored.predictions.prediction) == ["high"]
 
