@@ -2,6 +2,7 @@ import shutil
 
 import numpy as np
 import pytest
+import torch
 from cohorts import damage_a_tile, narrow, write_feature_cohort, write_slide
 from PIL import Image
 from sklearn.metrics import roc_auc_score
@@ -110,3 +111,32 @@ def test_a_recipe_starts_with_its_papers_method_and_repeats_none(recipe):
 def test_a_network_that_cannot_be_built_is_refused_at_once(method, settings, message):
     with pytest.raises(coverslip.InputError, match=message):
         RunSettings.resolve(None, {"target": "t"}, [method], settings)
+
+
+@pytest.mark.parametrize("recipe", ["fca-former", "rca-msag", "secanet"])
+def test_every_network_of_a_recipe_takes_its_tiles(recipe):
+    """On the meta device, which works out shapes and computes nothing."""
+    for method in RunSettings.resolve(recipe, {"target": "t"}, (), {}).make_methods().values():
+        with torch.device("meta"):
+            images = torch.empty(2, 3, method.input_size, method.input_size)
+            assert method.build(4, pretrained=False).eval()(images).shape == (2, 4)
+
+
+@pytest.mark.parametrize(
+    ("recipe", "ablation"), [("fca-former", "cbam"), ("rca-msag", "rca-only"), ("secanet", "eca")]
+)
+def test_a_tile_recipe_runs_in_a_narrow_form(slide_cohort, tmp_path, recipe, ablation):
+    run = coverslip.train(
+        slide_cohort / "slides",
+        slide_cohort / "labels.csv",
+        target="grade",
+        out=tmp_path,
+        recipe=recipe,
+        method=[recipe, ablation],
+        settings=narrow(recipe, epochs=1),
+        magnification=20,
+        folds=2,
+    )
+    assert list(run.metrics.tile_level) == [recipe, ablation]
+    repeated = RunSettings.resolve(tmp_path / "settings.toml", {}, (), {})
+    assert repeated.make_methods()[ablation].depths == (1, 1, 1, 1)

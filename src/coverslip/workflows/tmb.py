@@ -90,7 +90,9 @@ def tmb(
     with reporter.bar("Reading mutations", len(files), "files") as bar:
         for path in files:
             count.read(path)
-            _megabases(count.samples, mb, regions)
+            if path == files[0]:
+                # A missing --mb is told now, not after every file has been read.
+                _megabases(count.samples, mb, regions)
             bar.advance()
 
     counts = {name: sample.mutations for name, sample in count.samples.items()}
