@@ -12,8 +12,10 @@ from coverslip.features.identity import FeatureKind
 from coverslip.methods.registry import METHODS
 from coverslip.tasks.folds import deal
 from coverslip.validation.crossval import cross_validate, score_fold
-from coverslip.validation.scoring import score_case
-from coverslip.workflows.saved_model import SavedModel
+from coverslip.validation.familiarity import Familiarity
+from coverslip.validation.score import together
+from coverslip.validation.scoring import Predictor
+from coverslip.workflows.saved_model import SavedModel, Terms
 
 SMALL = {
     "hidden": 16,
@@ -34,7 +36,17 @@ def small(name, **settings):
 
 
 def outputs_of(held_out):
-    return np.array([score.output for score in held_out.scores])
+    return together(held_out.scores).outputs
+
+
+def answers_of(held_out):
+    """All that is reported of each case, as a row."""
+    return np.array(
+        [
+            np.hstack([s.output, s.call, s.sureness, () if s.plausible is None else s.plausible])
+            for s in held_out.scores
+        ]
+    )
 
 
 @pytest.fixture(scope="module", params=METHODS)
@@ -45,7 +57,7 @@ def name(request):
 @pytest.fixture(scope="module")
 def fitted(name):
     cohort, method = cohort_of(), small(name, members=2, **BRIEF)
-    return method, method.fit(cohort).model, cohort
+    return Predictor.of(method, method.fit(cohort), cohort, 0.8), cohort
 
 
 def test_a_folds_labels_do_not_touch_its_predictions(name):
@@ -53,7 +65,7 @@ def test_a_folds_labels_do_not_touch_its_predictions(name):
     fold_of = deal(cohort.targets, 3, seed=0)
     held = fold_of == 1
     relabelled = replace(cohort, targets=np.where(held, 1, cohort.targets))
-    before, after = (outputs_of(cross_validate(method, c, fold_of)) for c in (cohort, relabelled))
+    before, after = (answers_of(cross_validate(method, c, fold_of)) for c in (cohort, relabelled))
     assert np.array_equal(before[held], after[held])
     assert not np.array_equal(before[~held], after[~held])
 
@@ -65,7 +77,7 @@ def test_a_patients_tiles_do_not_touch_the_rest_of_their_fold(name):
     cases = list(cohort.cases)
     cases[changed] = case_of(np.random.default_rng(1).normal(5, 9, (77, WIDTH)))
     altered = replace(cohort, cases=cases)
-    before, after = (outputs_of(cross_validate(method, c, fold_of)) for c in (cohort, altered))
+    before, after = (answers_of(cross_validate(method, c, fold_of)) for c in (cohort, altered))
     assert np.array_equal(before[rest], after[rest])
     assert not np.array_equal(before[changed], after[changed])
 
@@ -88,31 +100,29 @@ def test_shuffled_labels_score_at_chance(name):
 
 
 def test_the_same_seed_gives_the_same_model(fitted):
-    method, model, cohort = fitted
-    again = method.fit(cohort).model.state()
+    predictor, cohort = fitted
+    model, again = predictor.model, predictor.method.fit(cohort).model.state()
     assert all(np.array_equal(values, again[key]) for key, values in model.state().items())
 
 
 def test_a_saved_model_predicts_the_same(fitted, tmp_path):
-    method, model, cohort = fitted
+    predictor, cohort = fitted
     kind = FeatureKind(width=WIDTH, identity=None)
-    SavedModel(
-        Question(target="label"), cohort.task, kind, {"m": method}, {"m": model}, frozenset(), None
-    ).save(tmp_path)
+    terms = Terms(question=Question(target="label"), task=cohort.task, features=kind)
+    SavedModel(terms, {"m": predictor}, Familiarity.fit(cohort.cases)).save(tmp_path)
     loaded = SavedModel.load(tmp_path)
     for case in cohort.cases[:4]:
-        before = score_case(method, model, cohort.task, case)
-        after = score_case(loaded.methods["m"], loaded.models["m"], loaded.task, case)
-        assert np.array_equal(before.output, after.output)
-        assert np.array_equal(before.tile_scores, after.tile_scores)
+        np.testing.assert_equal(
+            loaded.predictors["m"].score(case).state(), predictor.score(case).state()
+        )
 
 
 def test_the_order_of_a_files_rows_does_not_matter(fitted):
-    method, model, cohort = fitted
+    predictor, cohort = fitted
     case = cohort.cases[0]
     order = np.random.default_rng(0).permutation(case.tiles)
     shuffled = case_of(case.features()[order], coords=case.bags[0].layout.coords[order])
-    before, after = (score_case(method, model, cohort.task, c) for c in (case, shuffled))
+    before, after = map(predictor.score, (case, shuffled))
     assert np.array_equal(after.output, before.output)
     assert np.array_equal(after.tile_scores, before.tile_scores)
     assert np.array_equal(order[shuffled.bags[0].rows], np.arange(case.tiles))
@@ -139,8 +149,8 @@ def test_progress_adds_up_to_one(name):
 )
 def test_every_further_task_is_learnt(name, kind, least):
     cohort, held = graded_cohort(kind, 120), np.arange(120) >= 80
-    outputs = outputs_of(score_fold(small(name, tiles_per_slide=8), cohort, held))
-    figures = cohort.task.figures(cohort.targets[held], outputs, np.ones((1, 40)))
+    scored = together(score_fold(small(name, tiles_per_slide=8), cohort, held).scores)
+    figures = cohort.task.figures(cohort.targets[held], scored, np.ones((1, 40)))
     assert figures[cohort.task.headline] >= least
 
 
@@ -151,6 +161,6 @@ def test_held_out_labels_touch_no_scale_or_hazard(name, kind):
     targets[held] = targets.max(axis=0) * (1 if kind == "ordinal" else 50)
     relabelled = replace(cohort, targets=targets).with_fitted_task()
     before, after = (
-        outputs_of(score_fold(small(name, **BRIEF), c, held)) for c in (cohort, relabelled)
+        answers_of(score_fold(small(name, **BRIEF), c, held)) for c in (cohort, relabelled)
     )
     assert np.array_equal(before, after)

@@ -12,8 +12,9 @@ from coverslip.methods.abmil import Abmil
 from coverslip.methods.auto import Auto
 from coverslip.methods.base import Needs
 from coverslip.methods.batches import Batcher
-from coverslip.methods.linear import Linear, ridge_path
+from coverslip.methods.linear import Linear
 from coverslip.methods.loop import Lesson, Schedule, train_network
+from coverslip.methods.ridge import ridge_path
 from coverslip.methods.sampling import TileSampler
 from coverslip.validation.crossval import score_fold
 
@@ -71,8 +72,15 @@ def test_a_patients_moments_are_those_of_all_their_tiles():
     )
 
 
-@pytest.mark.parametrize("kind", [Abmil, Auto])
-def test_a_few_decisive_tiles_are_found_though_training_samples_the_bag(kind):
+@pytest.mark.parametrize(
+    "method",
+    [
+        Abmil(tiles_per_slide=192, members=2, hidden=32, patience=0, weight_decay=0.01),
+        Auto(members=2),
+    ],
+    ids=["patient abmil", "auto"],
+)
+def test_a_few_decisive_tiles_are_found_though_training_samples_the_bag(method):
     """Three tiles in 1,500 decide, and two in three plain samples of 192 would miss them all."""
     rng = np.random.default_rng(0)
     targets = np.arange(100) % 2
@@ -83,7 +91,7 @@ def test_a_few_decisive_tiles_are_found_though_training_samples_the_bag(kind):
         cases.append(case_of(features))
     cohort = replace(cohort_of(), cases=cases, targets=targets)
     held = np.arange(100) >= 70
-    scores = score_fold(kind(tiles_per_slide=192, members=2, hidden=32), cohort, held).scores
+    scores = score_fold(method, cohort, held).scores
     assert roc_auc_score(targets[held], [score.output[1] for score in scores]) >= 0.95
     assert np.mean([set(np.argsort(-s.tile_scores)[:3]) == {0, 1, 2} for s in scores[1::2]]) >= 0.8
 

@@ -21,7 +21,7 @@ SURVIVAL = Survival(target="death", time_column="days")
 
 def figures_with_repeats(task, targets, outputs, repeats):
     """Whole-number weights mean the same as repeating cases, which any library can take."""
-    figures = task.figures(targets, outputs, repeats[None].astype(float))
+    figures = task.figures(targets, task.scored(outputs), repeats[None].astype(float))
     return {name: value for name, (value,) in figures.items()}, *(
         np.repeat(part, repeats, axis=0) for part in (targets, outputs)
     )
@@ -103,9 +103,9 @@ def test_without_censoring_concordance_follows_kendalls_tau():
     rng = np.random.default_rng(0)
     times = rng.exponential(size=700)
     risks = rng.normal(size=700) - times
-    (ours,) = SURVIVAL.figures(np.c_[times, np.ones(700)], risks[:, None], np.ones((1, 700)))[
-        "concordance"
-    ]
+    (ours,) = SURVIVAL.figures(
+        np.c_[times, np.ones(700)], SURVIVAL.scored(risks[:, None]), np.ones((1, 700))
+    )["concordance"]
     assert ours == pytest.approx((1 - stats.kendalltau(times, risks).statistic) / 2)
 
 

@@ -39,10 +39,10 @@ def test_figures_match_scikit_learn_with_weights_and_ties(seed, classes):
         "f1": metrics.f1_score(targets, called, **by_class),
     }
     task = task_of(classes)
-    figures = task.figures(targets, outputs, weights[None])
+    figures = task.figures(targets, task.scored(outputs), weights[None])
     assert {name: values[0] for name, values in figures.items()} == pytest.approx(expected)
     assert np.array_equal(
-        task.confusion(targets, outputs), metrics.confusion_matrix(targets, called)
+        task.confusion(targets, task.scored(outputs)), metrics.confusion_matrix(targets, called)
     )
 
 

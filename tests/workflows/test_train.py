@@ -1,5 +1,4 @@
 import json
-import shutil
 import tomllib
 from html.parser import HTMLParser
 from xml.etree import ElementTree
@@ -38,7 +37,16 @@ def test_slides_become_a_model_a_report_and_heatmaps(slide_run):
         "model",
     }
     table = slide_run.predictions
-    assert list(table) == ["patient", "method", "fold", "label", "prediction", "p_high", "p_low"]
+    assert list(table) == [
+        "patient",
+        "method",
+        "fold",
+        "label",
+        "prediction",
+        "p_high",
+        "p_low",
+        "prediction_set",
+    ]
     assert list(table.patient) == [f"person{number:03}" for number in range(12)]
     auc = slide_run.metrics.methods["auto"]["auc"].value
     assert auc == pytest.approx(roc_auc_score(table.label == "high", table.p_high))
@@ -134,12 +142,6 @@ def test_counts_and_leftovers_are_shown_before_the_work_and_recorded(cohort, cap
         "P01_a": "Row 4 has no label.",
         "stray": "No row of the table names it, after any --where.",
     }
-
-
-def test_one_slide_under_two_patients_is_refused(cohort):
-    shutil.copy(cohort / "features/P01_a.h5", cohort / "features/P03_a.h5")
-    with pytest.raises(coverslip.InputError, match="same slide, under different patients"):
-        train(cohort)
 
 
 def test_features_of_two_kinds_are_refused(cohort):

@@ -13,7 +13,7 @@ from coverslip.cli.messages import (
     show_inspection,
     show_results,
 )
-from coverslip.cli.options import LABELS, LEARNING, SLIDES, option
+from coverslip.cli.options import CHECKS, LABELS, LEARNING, SLIDES, option
 from coverslip.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -58,6 +58,7 @@ def inspect(
     tile_size: shared.TileSize = None,
     stride: shared.Stride = None,
     min_tissue: shared.MinTissue = None,
+    stain: shared.Stain = None,
     precision: shared.Precision = None,
     device: shared.Device = "auto",
     slide_table: shared.SlideTable = None,
@@ -90,6 +91,7 @@ def embed(
     tile_size: shared.TileSize = None,
     stride: shared.Stride = None,
     min_tissue: shared.MinTissue = None,
+    stain: shared.Stain = None,
     precision: shared.Precision = None,
     device: shared.Device = "auto",
     slide_table: shared.SlideTable = None,
@@ -174,7 +176,24 @@ def train(
     per: Annotated[
         str | None, option("What has a label: patient (default) or slide.", LABELS)
     ] = None,
-    folds: Annotated[int | None, option("Folds of patients. Default: 5.", LEARNING)] = None,
+    folds: Annotated[int | None, option("Folds of patients. Default: 5.", CHECKS)] = None,
+    split: Annotated[
+        str | None, option("What is held out whole: patient (default) or site.", CHECKS)
+    ] = None,
+    fold_column: Annotated[str | None, option("A column with your own folds.", CHECKS)] = None,
+    site_column: shared.SiteColumn = None,
+    covariate: Annotated[
+        list[str] | None,
+        option(
+            "A column such as age, tried alone and with the slides. Repeat it for more.",
+            CHECKS,
+            metavar="COLUMN",
+        ),
+    ] = None,
+    subgroup: shared.Subgroup = None,
+    coverage: Annotated[
+        float | None, option("How often a prediction set holds the label. Default: 0.9.", CHECKS)
+    ] = None,
     seed: Annotated[
         int | None, option("The same seed repeats a run. Default: 0.", LEARNING)
     ] = None,
@@ -190,6 +209,7 @@ def train(
     tile_size: shared.TileSize = None,
     stride: shared.Stride = None,
     min_tissue: shared.MinTissue = None,
+    stain: shared.Stain = None,
     precision: shared.Precision = None,
     device: shared.Device = "auto",
     slide_table: shared.SlideTable = None,
@@ -201,6 +221,7 @@ def train(
     encoding: shared.Encoding = None,
     sheet: shared.Sheet = None,
     note: shared.Note = "",
+    anonymous: shared.Anonymous = False,
     overwrite: shared.Overwrite = False,
     quiet: shared.Quiet = False,
 ) -> None:
@@ -235,6 +256,8 @@ def predict(
         str | None, option("Its column of labels, if named otherwise than in training.")
     ] = None,
     time_column: Annotated[str | None, option("Its column of follow-up times, likewise.")] = None,
+    site_column: shared.SiteColumn = None,
+    subgroup: shared.Subgroup = None,
     mpp: shared.Mpp = None,
     features: shared.Features = None,
     device: shared.Device = "auto",
@@ -247,6 +270,7 @@ def predict(
     encoding: shared.Encoding = None,
     sheet: shared.Sheet = None,
     note: shared.Note = "",
+    anonymous: shared.Anonymous = False,
     overwrite: shared.Overwrite = False,
     quiet: shared.Quiet = False,
 ) -> None:
@@ -282,6 +306,7 @@ def pretrain(
     magnification: shared.Magnification = None,
     tile_size: shared.TileSize = None,
     min_tissue: shared.MinTissue = None,
+    stain: shared.Stain = None,
     device: shared.Device = "auto",
     slide_table: shared.SlideTable = None,
     where: shared.Where = None,

@@ -48,6 +48,10 @@ def show_results(results: "Results") -> None:
     typer.echo(metrics.verdict.detail)
     for name in metrics.differences:
         typer.echo(f"  {name}: {metrics.methods[name][metrics.task.headline]}")
+    for caution in metrics.verdict.cautions:
+        typer.echo(f"- {caution}")
+    if results.anonymous_report:
+        typer.echo(f"To share: {results.anonymous_report}")
     typer.echo(f"Report: {results.report}")
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 SLIDES, TABLE, LABELS = "Slides and features", "Table", "Labels"
-LEARNING, OUTPUT = "Learning", "Output"
+LEARNING, CHECKS, OUTPUT = "Learning", "Validation", "Output"
 
 
 def option(text: str, panel: str | None = None, *names: str, metavar: str | None = None) -> Any:  # noqa: ANN401
@@ -25,7 +25,9 @@ Mpp = Annotated[
 
 Encoder = Annotated[
     str | None,
-    option("resnet50 (default), efficientnetv2-s, timm:NAME, or a folder from pretrain.", SLIDES),
+    option(
+        "resnet50 (default), dinov2-small, efficientnetv2-s, timm:NAME, or from pretrain.", SLIDES
+    ),
 ]
 Magnification = Annotated[
     float | None, option("Of the tiles. 20 means 0.5 microns per pixel. Default: 20.", SLIDES)
@@ -34,6 +36,9 @@ TileSize = Annotated[int | None, option("In pixels at that magnification. Defaul
 Stride = Annotated[int | None, option("From one tile to the next. Default: the tile size.", SLIDES)]
 MinTissue = Annotated[
     float | None, option("The share of a tile that must be tissue. Default: 0.25.", SLIDES)
+]
+Stain = Annotated[
+    str | None, option("Normalise each slide: macenko, reinhard or none (default).", SLIDES)
 ]
 Precision = Annotated[
     str | None, option("auto, int8, float16 or float32. Default: auto, the fastest.", SLIDES)
@@ -51,6 +56,17 @@ PatientColumn = Annotated[
 Encoding = Annotated[str | None, option("Of a text table, such as gbk. Default: utf-8.", TABLE)]
 Sheet = Annotated[str | None, option("The sheet of a workbook, if several could be meant.", TABLE)]
 
+SiteColumn = Annotated[
+    str | None, option("The column of sites, if not 'institution', 'hospital' or 'centre'.", CHECKS)
+]
+Subgroup = Annotated[
+    list[str] | None,
+    option("Also give figures for each value of this column.", CHECKS, metavar="COLUMN"),
+]
+
+Anonymous = Annotated[
+    bool, option("Also write the report without ids or paths, to share.", OUTPUT, "--anonymous")
+]
 Note = Annotated[str, option("A line to show at the top of the report.", OUTPUT)]
 Overwrite = Annotated[
     bool, option("Replace finished results in --out. Features are kept.", OUTPUT, "--overwrite")

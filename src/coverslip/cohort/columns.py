@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path, PureWindowsPath
-from typing import Literal
+from typing import Annotated, Literal, TypeAlias
+
+from pydantic import AfterValidator
 
 from coverslip.cohort.cells import label_key, usual_spellings
 from coverslip.cohort.rows import LabelRow, refuse_contradictions
@@ -25,11 +27,20 @@ PATIENT_COLUMNS = (
 )
 
 
+Columns: TypeAlias = Annotated[
+    OneOrMore[str], AfterValidator(lambda names: tuple({column_key(n): n for n in names}.values()))
+]
+
+
 class TableOptions(Record):
     """How to read a label table. Columns that are not named are found by their usual names."""
 
     slide_column: str | None = None
     patient_column: str | None = None
+    site_column: str | None = None
+    fold_column: str | None = None
+    covariate: Columns = ()
+    subgroup: Columns = ()
     encoding: str = "utf-8"
     sheet: str | None = None
     slide_table: Path | None = None

@@ -3,18 +3,18 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from coverslip.cohort.cells import label_key, plain_label, usual_spellings
+from coverslip.cohort.cells import label_key, usual_spellings
 from coverslip.cohort.columns import TableOptions, slide_in
-from coverslip.cohort.numbers import is_number, numbers, spelt
+from coverslip.cohort.fact_columns import with_facts
+from coverslip.cohort.numbers import numbers
 from coverslip.cohort.question import Question
 from coverslip.cohort.rows import LabelRow, refuse_contradictions
 from coverslip.cohort.shaping import shape
 from coverslip.cohort.tables import Table
 from coverslip.cohort.tcga import barcode
+from coverslip.cohort.values import values_in
 from coverslip.errors import InputError, listing
 from coverslip.slides.opening import COARSEST_MPP, FINEST_MPP
-
-MOST_NUMBERED_CLASSES = 10
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ def read_labels(
 ) -> Labels:
     """Read a table. Only training insists on the target and on each slide's patient."""
     table = options.open(path, [question.target, question.time_column] if question else [])
+    per = question.per if question else "patient"
     if question and not for_training and table.find(question.target) is None:
         question = None
     target = table.require(question.target, "--target") if question else None
@@ -60,10 +61,20 @@ def read_labels(
     ]
     key = "patient" if slide is None else "slide"
     refuse_contradictions(path, rows, key, "patient", "mpp")
+    if not for_training:
+        present = tuple(name for name in options.covariate if table.find(name) is not None)
+        options = options.model_copy(update={"covariate": present})
+    time = table.find(question.time_column) if question and question.time_column else None
+    rows = with_facts(
+        rows, table, options, unit=per if slide is not None else "patient", outcome={target, time}
+    )
     if question is None or target is None:
         return Labels(path, rows, names_slides=slide is not None, has_target=False)
 
-    values = zip(rows, _values(table, target, question), _times(table, question), strict=True)
+    as_numbers = bool(question.cut) or question.task == "regression"
+    values = zip(
+        rows, values_in(table, target, as_numbers=as_numbers), _times(table, question), strict=True
+    )
     rows = [replace(row, label=label, time=time) for row, label, time in values]
     for unit in dict.fromkeys((question.per, key)):
         refuse_contradictions(path, rows, unit, "label", "time")
@@ -71,25 +82,6 @@ def read_labels(
     return Labels(
         path, shape(rows, question), slide is not None, has_target=True, warnings=warnings
     )
-
-
-def _values(table: Table, column: int, question: Question) -> list[str]:
-    """A column of mostly numbers is read as numbers, so that a stray ">100" is pointed out."""
-    cells = [row.text(column) for row in table.rows]
-    distinct = set(cells) - {""}
-    share = sum(map(is_number, distinct)) / max(1, len(distinct))
-    many = len(distinct) > MOST_NUMBERED_CLASSES
-    whole = all(plain_label(cell).isdecimal() for cell in distinct)
-    if (
-        question.cut
-        or question.task == "regression"
-        or (share > 0.5 and many)
-        or (share == 1 and not whole)
-    ):
-        return ["" if value is None else spelt(value) for value in numbers(table, column)]
-    labels = [plain_label(cell) for cell in cells]
-    spelling = usual_spellings(labels)
-    return [spelling[label] for label in labels]
 
 
 def _times(table: Table, question: Question) -> list[float | None]:

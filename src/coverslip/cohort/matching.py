@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from coverslip.cohort.cells import tidy
+from coverslip.cohort.facts import Facts
 from coverslip.cohort.labels import Labels
 from coverslip.cohort.rows import LabelRow
 from coverslip.errors import InputError, listing
@@ -57,6 +58,7 @@ def _merged(rows: Sequence[LabelRow]) -> LabelRow:
         next((row for row in rows if row.label), rows[0]),
         patient=max(row.patient for row in rows),
         mpp=next((row.mpp for row in rows if row.mpp), None),
+        facts=Facts.joined([row.facts for row in rows]),
     )
 
 

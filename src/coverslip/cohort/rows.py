@@ -1,9 +1,10 @@
 """A table's rows as slide, patient, label and resolution, and their contradictions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from coverslip.cohort.facts import Facts
 from coverslip.errors import InputError
 
 
@@ -19,21 +20,27 @@ class LabelRow:
     time: float | None = None
     lack: str = "has no label"
     """Why the label is empty, if it is."""
+    facts: Facts = field(default_factory=Facts)
 
 
 def refuse_contradictions(path: Path, rows: Sequence[LabelRow], key: str, *values: str) -> None:
-    """Rows that name the same slide or patient must agree wherever both are filled."""
+    """Rows that name the same slide or patient must agree in these fields."""
     for value in values:
-        first: dict[str, LabelRow] = {}
-        for row in rows:
-            if not getattr(row, key) or getattr(row, value) in {"", None}:
-                continue
-            earlier = first.setdefault(getattr(row, key).casefold(), row)
-            if getattr(earlier, value) != getattr(row, value):
-                other_ways = ", choose rows with --where, or label slides with --per slide"
+        other_ways = ", choose rows with --where, or label slides with --per slide"
+        advice = f"Correct one of them{other_ways if (key, value) == ('patient', 'label') else ''}."
+        refuse_differences(path, rows, key, value, [getattr(row, value) for row in rows], advice)
+
+
+def refuse_differences(
+    path: Path, rows: Sequence[LabelRow], key: str, name: str, cells: Sequence[object], advice: str
+) -> None:
+    """Rows that name the same slide or patient must have the same cell wherever both are filled."""
+    first: dict[str, tuple[int, object]] = {}
+    for row, cell in zip(rows, cells, strict=True):
+        if (owner := getattr(row, key)) and cell not in {"", None}:
+            number, earlier = first.setdefault(owner.casefold(), (row.number, cell))
+            if earlier != cell:
                 raise InputError(
-                    f"Rows {earlier.number} and {row.number} of {path} give {key} "
-                    f"'{getattr(row, key)}' the {value} '{getattr(earlier, value)}' and "
-                    f"the {value} '{getattr(row, value)}'. Correct one of them"
-                    f"{other_ways if (key, value) == ('patient', 'label') else ''}."
+                    f"Rows {number} and {row.number} of {path} give {key} '{owner}' the {name} "
+                    f"'{earlier}' and the {name} '{cell}'. {advice}"
                 )

@@ -1,7 +1,7 @@
 """What a TCGA barcode says of a patient, a sample and a slide."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Literal, NamedTuple, TypeAlias
 
 SlideKind: TypeAlias = Literal["diagnostic", "frozen"]
@@ -19,6 +19,11 @@ class Barcode(NamedTuple):
     patient: str = ""
     sample_type: int = 1
     slide_kind: SlideKind | None = None
+
+    @property
+    def site(self) -> str:
+        """The code of the tissue's source. A hospital has a different one in each study."""
+        return self.patient[5:7]
 
     @property
     def is_tumour(self) -> bool:
@@ -48,3 +53,8 @@ def usual_kind(slides: Collection[str]) -> SlideKind:
         for kind in ("diagnostic", "frozen")
     )
     return "frozen" if frozen > 2 * diagnostic else "diagnostic"
+
+
+def are_site_codes(sites: Mapping[str, str]) -> bool:
+    """Whether the sites, by patient, are only the codes in the barcodes."""
+    return all(site.zfill(2).upper() == barcode(name).site for name, site in sites.items() if site)

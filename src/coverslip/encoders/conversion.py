@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from torch import nn
 
 _CALIBRATION_TILES, _CALIBRATION_SEED = 128, 0
+_ATTENTION = {"ScaledDotProductAttention", "Softmax"}
 
 
 def to_graph(network: "nn.Module", side: int) -> openvino.Model:
@@ -44,10 +45,14 @@ def quantise(spec: EncoderSpec, float_graph: Path, graph: Path) -> None:
         import nncf
 
         tiles = varied_tiles(_CALIBRATION_TILES, spec.input_size, _CALIBRATION_SEED)
+        model = openvino.Core().read_model(float_graph)
+        attends = any(step.get_type_name() in _ATTENTION for step in model.get_ops())
         model = nncf.quantize(
-            openvino.Core().read_model(float_graph),
+            model,
             nncf.Dataset(list(tiles[:, None])),
             subset_size=len(tiles),
+            # A transformer's few very large channels would otherwise leave no range for the rest.
+            model_type=nncf.ModelType.TRANSFORMER if attends else None,
             # Seven-bit weights cannot saturate the 16-bit sums of CPUs without VNNI, so old and
             # new CPUs do the same arithmetic.
             advanced_parameters=nncf.AdvancedQuantizationParameters(

@@ -66,6 +66,8 @@ class TileNetwork(nn.Module):
         options: dict[str, Any] = {"num_classes": 0}
         if spec.stage is not None:
             options = {"features_only": True, "out_indices": (spec.stage,)}
+        if self.has_fixed_size:
+            options["img_size"] = spec.input_size
         if weights and not spec.tuned:
             options |= {"pretrained": True, "pretrained_cfg_overlay": {"file": str(weights)}}
         self.backbone = timm.create_model(spec.weights, **options)

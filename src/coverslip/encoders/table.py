@@ -44,5 +44,6 @@ ENCODERS = {
             mean=(0.5, 0.5, 0.5),
             std=(0.5, 0.5, 0.5),
         ),
+        EncoderSpec(name="dinov2-small", weights="vit_small_patch14_dinov2.lvd142m", width=384),
     ]
 }

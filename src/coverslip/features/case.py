@@ -56,6 +56,12 @@ class Case:
         squares = [bag.variance + (bag.mean - mean) ** 2 for bag in self.bags]
         return np.sqrt(self._over_tiles(squares))
 
+    @cached_property
+    def extremes(self) -> Floats:
+        """Each feature's highest value over the tiles, and then each one's lowest."""
+        features = self.features()
+        return np.concatenate([features.max(axis=0), features.min(axis=0)], dtype=np.float64)
+
     def _over_tiles(self, of_bags: Sequence[Floats]) -> Floats:
         return np.asarray(np.average(of_bags, axis=0, weights=[bag.tiles for bag in self.bags]))
 

@@ -15,7 +15,7 @@ from coverslip.progress import Bar, Reporter
 from coverslip.slides.opening import open_slide
 from coverslip.slides.slide import Slide
 from coverslip.slides.source import UNREADABLE, Outcome, SlideSource, failure
-from coverslip.slides.tiling import TileGrid, Tiling, read_tiles
+from coverslip.slides.tiling import TileGrid, Tiling
 from coverslip.units import Floats, Integers, Pixels, TilePixels
 
 _SAMPLED_SLIDES, _TILES_OF_EACH = 8, 2
@@ -80,7 +80,9 @@ def _encode_slides(
         if work.opened and len(coords) and not work.error:
             slide, grid, _ = work.opened
             try:
-                return work, encoder.encode(read_tiles(slide, coords, grid.side, size))
+                return work, encoder.encode(
+                    work.source.read_tiles(slide, TileGrid(coords, grid.side), size)
+                )
             except UNREADABLE as error:
                 work.error = error
         return work, None
@@ -124,7 +126,7 @@ def sample_tiles(sources: Sequence[SlideSource], tiling: Tiling, size: TilePixel
             _, grid = source.survey(slide, tiling)
             parts = np.array_split(grid.coords, _TILES_OF_EACH)
             if middles := [part[len(part) // 2] for part in parts if len(part)]:
-                return read_tiles(slide, np.array(middles), grid.side, size)
+                return source.read_tiles(slide, TileGrid(np.array(middles), grid.side), size)
         return None
 
     return [tiles for tiles in in_threads(sample, chosen) if tiles is not None]

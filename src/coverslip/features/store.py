@@ -55,6 +55,7 @@ class FeatureStore:
                 return store
         spec, precision = encoder.identity.spec, encoder.identity.precision
         name = f"{tiling.magnification:g}x_{tiling.tile_size}px_{spec.name}_{precision}"
+        name += "" if tiling.stain == "none" else f"_{tiling.stain}"
         folder = root / (f"{name}_over_{tiling.parents_of:g}x" if tiling.parents_of else name)
         if folder.exists():
             folder = folder.with_name(f"{folder.name}_{digest(identity)[:8]}")

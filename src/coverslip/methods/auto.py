@@ -1,4 +1,4 @@
-"""`auto`: `abmil` and both forms of `linear`, weighted by how they do on inner patients."""
+"""`auto`: `abmil` and each form of `linear`, weighted by how they do on inner patients."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -43,6 +43,10 @@ class Auto(Abmil):
     """No member wins on every question. The settings are those of `abmil`."""
 
     name: ClassVar[str] = "auto"
+    description: ClassVar[str] = (
+        "gated-attention networks (Ilse et al., 2018) and ridge regressions on the mean, spread"
+        " and extremes of the tiles' features, weighted on inner held-out patients"
+    )
     heatmap: ClassVar[Literal["evidence"]] = "evidence"
 
     # With a network for every inner fold, every training patient helps to set the weights.

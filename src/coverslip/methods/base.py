@@ -126,7 +126,12 @@ class Method(Record):
     """A way of learning. Its fields are its settings."""
 
     name: ClassVar[str]
+    description: ClassVar[str]
+    """For a paper's methods."""
     heatmap: ClassVar[Heatmap]
+
+    balanced: bool = True
+    """Whether rare classes weigh as much as common ones, in training and in the calls."""
 
     @property
     def needs(self) -> Needs:

@@ -12,12 +12,18 @@ _MIN_WEIGHT = 0.01
 
 
 def blend(
-    training: Training, scores: Floats, *, expected: float, doubt: float, balanced: bool
+    training: Training,
+    scores: Floats,
+    *,
+    expected: float,
+    doubt: float,
+    balanced: bool,
+    offset_doubt: float = np.inf,
 ) -> tuple[Floats, Floats]:
     """Weights (sets,) and an offset (outputs,) for inner held-out scores (sets, cases, outputs).
 
     Each weight has a normal prior with mean `expected` and deviation `doubt`, which holds it
-    steady in small or perfectly separated cohorts.
+    steady in small or perfectly separated cohorts. The offset's prior has mean 0.
     """
     known = ~np.isnan(scores).any(axis=(0, 2))
     sets = len(scores)
@@ -28,7 +34,7 @@ def blend(
         parameters = torch.tensor(values, requires_grad=True)
         weights, offset = parameters[:sets], parameters[sets:]
         logits = torch.tensordot(weights, inputs, dims=1) + offset
-        prior = ((weights - expected) / doubt).square().sum() / 2
+        prior = torch.cat([(weights - expected) / doubt, offset / offset_doubt]).square().sum() / 2
         cost = len(targets) * loss(logits, targets) + prior
         return cost.item(), torch.autograd.grad(cost, parameters)[0].numpy()
 

@@ -15,6 +15,7 @@ class Clam(BagMethod):
     """CLAM-SB, or CLAM-MB with `branches=multiple`."""
 
     name: ClassVar[str] = "clam"
+    description: ClassVar[str] = "CLAM (Lu et al., 2021)"
 
     branches: Literal["single", "multiple"] = "single"
     top_tiles: int = Field(8, ge=1)

@@ -24,6 +24,7 @@ class Classifier(TileMethod):
     """The last layer is replaced by one for the task, with dropout before it."""
 
     name: ClassVar[str] = "classifier"
+    description: ClassVar[str] = "an image classifier on single tiles"
 
     network: str = "timm:resnet50.tv_in1k"
 

@@ -25,6 +25,9 @@ class ContextFusion(TransformerMethod, TwoScaleMethod):
     """Each ablation is a setting. With `pretrain_epochs`, all three of the paper's stages run."""
 
     name: ClassVar[str] = "context-fusion"
+    description: ClassVar[str] = (
+        "multi-scale context fusion, with a transformer and a convolutional branch"
+    )
 
     members: int = Field(INNER_FOLDS, ge=1, le=INNER_FOLDS)
     layers: int = Field(2, ge=1)

@@ -14,6 +14,7 @@ class Dsmil(TwoScaleMethod):
     """At one scale, unless `scales=both`."""
 
     name: ClassVar[str] = "dsmil"
+    description: ClassVar[str] = "DSMIL (Li et al., 2021)"
 
     scales: Scales = "fine"
 

@@ -16,6 +16,7 @@ class FcaFormer(TileMethod):
     """There are no pretrained weights for it, so it needs far more tiles than the ResNets."""
 
     name: ClassVar[str] = "fca-former"
+    description: ClassVar[str] = "FCA-Former on single tiles"
 
     depths: Several[PositiveInt] = Field((3, 6, 9, 3), min_length=4, max_length=4)
     widths: Several[PositiveInt] = Field((64, 96, 192, 384, 768), min_length=5, max_length=5)

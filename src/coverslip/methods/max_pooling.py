@@ -14,6 +14,7 @@ class MaxPooling(BagMethod):
     """One tile decides each output."""
 
     name: ClassVar[str] = "max"
+    description: ClassVar[str] = "max-pooling multiple-instance learning (Campanella et al., 2019)"
     heatmap: ClassVar[Literal["evidence"]] = "evidence"
 
     def build(self, width: int, task: Task) -> nn.Module:
@@ -25,6 +26,7 @@ class Rnn(MaxPooling):
     """A recurrent network reads the top tiles."""
 
     name: ClassVar[str] = "rnn"
+    description: ClassVar[str] = "a recurrent network over the top tiles (Campanella et al., 2019)"
 
     top_tiles: int = Field(10, ge=1)
 

@@ -15,6 +15,7 @@ class Mcbat(TransformerMethod, TwoScaleMethod):
     """MCBAT-MIL at its published size. Each ablation is a setting."""
 
     name: ClassVar[str] = "mcbat"
+    description: ClassVar[str] = "MCBAT-MIL (Luo and Liu, 2025)"
 
     hidden: int = Field(512, ge=8)
     heads: int = Field(8, ge=1)

@@ -19,8 +19,6 @@ class NetworkMethod(Method, Schedule):
     """Training patients are dealt into inner folds, which decide when to stop and what to tune."""
 
     dropout: float = Field(0, ge=0, lt=1)
-    balanced: bool = True
-    """Whether rare classes weigh as much as common ones."""
     tune: int = Field(0, ge=0, le=1000)
     """Trials of a Bayesian search in each fit, over the rate, weight decay, dropout and batch."""
 

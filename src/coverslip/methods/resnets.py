@@ -20,6 +20,7 @@ class RcaMsag(TileMethod):
     """Coordinate attention in each bottleneck, and multi-scale guidance after the stem."""
 
     name: ClassVar[str] = "rca-msag"
+    description: ClassVar[str] = "RCA-MSAG on single tiles"
 
     depths: Several[PositiveInt] = Field(DEPTHS, min_length=4, max_length=4)
     widths: Several[PositiveInt] = Field(WIDTHS, min_length=4, max_length=4)
@@ -65,6 +66,7 @@ class Secanet(RcaMsag):
     """Channel attention over neighbouring and shuffled channels, in each bottleneck."""
 
     name: ClassVar[str] = "secanet"
+    description: ClassVar[str] = "sECANet on single tiles"
 
     attention: Attention = "seca"
     reduction: int = Field(16, ge=1)

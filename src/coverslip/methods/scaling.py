@@ -29,6 +29,11 @@ class Scaling:
         return cls(rows.mean(axis=0).astype(np.float32), deviation.astype(np.float32))
 
     @classmethod
+    def centring(cls, rows: Floats) -> Self:
+        """For indicators, where dividing by the deviation would make a rare level loud."""
+        return cls(rows.mean(axis=0), np.ones(rows.shape[1]))
+
+    @classmethod
     def of_tiles(cls, bags: Sequence[Bag]) -> Self:
         """From the tiles of these slides, each slide counting the same."""
         within = np.mean([bag.variance for bag in bags], axis=0)

@@ -14,6 +14,7 @@ class Transmil(TransformerMethod):
     """Positions come from folding the bag into a square, so no coordinates are needed."""
 
     name: ClassVar[str] = "transmil"
+    description: ClassVar[str] = "TransMIL (Shao et al., 2021)"
 
     landmarks: int = Field(64, ge=2)
 

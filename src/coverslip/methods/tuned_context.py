@@ -18,7 +18,6 @@ from coverslip.methods.simclr import SimclrSettings, tune
 from coverslip.settings import digest
 from coverslip.slides.opening import open_slide
 from coverslip.slides.tile_cache import TileCache, TiledSlide, TilePool, share_out
-from coverslip.slides.tiling import read_tiles
 
 
 class ContextEncoder:
@@ -70,9 +69,12 @@ class ContextEncoder:
 
     def _bag(self, tiled: TiledSlide, bag: Bag) -> Bag:
         grid, size = tiled.grid, self._network.spec.input_size
-        batches = np.array_split(grid.coords, ceil(bag.tiles / self._encoder.batch_size))
+        batches = np.array_split(np.arange(bag.tiles), ceil(bag.tiles / self._encoder.batch_size))
         with open_slide(tiled.source.path) as slide:
-            parts = [self._encoder.encode(read_tiles(slide, b, grid.side, size)) for b in batches]
+            parts = [
+                self._encoder.encode(tiled.source.read_tiles(slide, grid.only(b), size))
+                for b in batches
+            ]
         return bag.holding(np.concatenate(parts))
 
     def state(self) -> State:

@@ -14,6 +14,7 @@ class Vit(TransformerMethod):
     """Exact attention among tiles, whatever their places."""
 
     name: ClassVar[str] = "vit"
+    description: ClassVar[str] = "a transformer over the tiles' features"
 
     layers: int = Field(2, ge=1)
 

@@ -23,8 +23,11 @@ class GatedAttention(nn.Module):
 class AbmilNetwork(nn.Module):
     """A linear classifier on the attention-weighted mean of the projected tiles."""
 
-    def __init__(self, width: int, outputs: int, hidden: int, dropout: float) -> None:
+    def __init__(
+        self, width: int, outputs: int, hidden: int, dropout: float, sharpness: float
+    ) -> None:
         super().__init__()
+        self.sharpness = sharpness
         self.project = projection(width, hidden, dropout)
         self.attention = GatedAttention(hidden, hidden // 2)
         self.classify = nn.Linear(hidden, outputs)
@@ -33,7 +36,8 @@ class AbmilNetwork(nn.Module):
         """Classify each tile and then pool: the same sum, but it shows each tile's part."""
         tiles = bags.fine
         projected = self.project(tiles.packed())
-        attention = masked_softmax(tiles.padded(self.attention(projected)), tiles.mask)
+        scores = self.sharpness * self.attention(projected)
+        attention = masked_softmax(tiles.padded(scores), tiles.mask)
         parts = attention * tiles.padded(self.classify(projected))
         sizes = tiles.mask.sum(dim=1).view(-1, 1, 1)
         return BagOutput(parts.sum(dim=1), attention[..., 0], parts * sizes)

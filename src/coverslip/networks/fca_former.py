@@ -9,6 +9,7 @@ from timm.models.maxxvit import Stem, TransformerBlock2d
 from torch import Tensor, nn
 
 from coverslip.networks.attention import Attention, Gate, make_attention
+from coverslip.networks.grad_cam import Explained
 
 HEAD_WIDTH = 32
 _EXPANSION, _CONVOLUTIONAL_STAGES = 4, 2
@@ -67,6 +68,8 @@ class FcaFormerNetwork(nn.Module):
                 layers += [
                     TransformerBlock2d(width, width, rel_pos_cls=positions) for _ in range(depth)
                 ]
+            if stage == _CONVOLUTIONAL_STAGES - 1:
+                layers.append(Explained())
             self.stages.append(nn.Sequential(*layers))
         self.norm = LayerNorm2d(widths[-1])
         self.head = nn.Sequential(

@@ -10,10 +10,14 @@ from torch import Tensor, nn
 _MOST_LEADING_TOKENS = 5
 
 
+class Explained(nn.Identity):
+    """Marks the map to explain. After global attention, a place can speak for any other."""
+
+
 def grad_cam(network: nn.Module, tiles: Tensor, direction: Tensor) -> Tensor:
     """Maps (tiles, side, side) of what moves the logits along `direction`, each scaled to 0..1.
 
-    They come from the last feature map that the logits depend on.
+    They come from a map that is marked as `Explained`, or else the last that the logits depend on.
     """
     outputs: list[Tensor] = []
 
@@ -22,7 +26,8 @@ def grad_cam(network: nn.Module, tiles: Tensor, direction: Tensor) -> Tensor:
             outputs.append(output)
 
     with ExitStack() as hooks, torch.enable_grad():
-        for module in network.modules():
+        marked = [module for module in network.modules() if isinstance(module, Explained)]
+        for module in marked or network.modules():
             hooks.enter_context(module.register_forward_hook(record))
         score = (network(tiles).float() * direction).sum()
     for output in reversed(outputs):

@@ -18,8 +18,8 @@ def class_plots(study: Study, task: Classification, metrics: Metrics) -> Iterato
     """ROC and precision-recall curves with methods overlaid, and each one's confusion matrix."""
     lines = [
         (name if task.positive else f"{asked} ({name})", actual, scores)
-        for name, outputs in study.outputs.items()
-        for asked, actual, scores in task.contrasts(study.targets, outputs)
+        for name, scored in study.scored.items()
+        for asked, actual, scores in task.contrasts(study.targets, scored.outputs)
     ]
     subject = f"for {task.positive}" if task.positive else "of each against the rest"
     yield plot("roc", f"ROC curve {subject}. The diagonal is chance.", partial(_roc, lines))

@@ -60,7 +60,7 @@ def write_heatmaps(study: Study, folder: Path, reporter: Reporter) -> list[Previ
         for name, scale in scales.items():
             score = study.results[name].scores[position]
             picture = backdrop.overlay(scale.colours(scale.positions(score.tile_scores[rows])))
-            subject = study.task.evidence_name(score.output)
+            subject = study.task.evidence_name(score.call)
             pages[name] = with_legend(picture, f"{bag.name} ({name})", scale, subject)
             if side and not jpeg.tell():
                 picture.thumbnail((side, side), Image.Resampling.BOX)
@@ -89,7 +89,7 @@ def _grad_cam(study: Study, position: int, bag: Bag, rows: slice) -> Image.Image
         if score.focus is not None and score.grad_cam is not None:
             here = (rows.start <= score.focus) & (score.focus < rows.stop)
             tiles = score.focus[here]
-            subject = study.task.about_the_call().evidence_name(score.output)
+            subject = study.task.about_the_call().evidence_name(score.call)
             maps[f"{name}: yellow speaks most for {subject}"] = score.grad_cam[here]
     if tiles is None:
         return None

@@ -18,6 +18,7 @@ from coverslip.report.gallery import GRAD_CAM, colour_scales, write_heatmaps
 from coverslip.report.learning_plots import learning_plots
 from coverslip.report.metrics import Metrics, summarise
 from coverslip.report.names import FIGURES, IN_OWN_UNITS
+from coverslip.report.reliability_plots import reliability_plots
 from coverslip.report.study import Study
 from coverslip.report.tables import prediction_rows
 from coverslip.report.value_plots import regression_plots, survival_plots
@@ -39,14 +40,16 @@ _HIGHLIGHTS_IN_A_ROW, _MOST_GRAD_CAMS = 5, 4
 
 def write_report(study: Study, folder: Path, reporter: Reporter) -> None:
     """Write all of `REPORT_FILES`."""
-    metrics = summarise(study)
+    with reporter.bar("Measuring and checking", 1, "reports", lasting=False):
+        metrics = summarise(study)
     metrics.write(folder / "metrics.json")
     rows = prediction_rows(study)
     write_csv(folder / "predictions.csv", list(rows[0]), [list(row.values()) for row in rows])
     write_outcomes(folder / "slides.csv", study.outcomes)
     performance = list(_performance_plots(study, metrics)) if metrics.methods else []
     learning = list(learning_plots(study))
-    for plot in performance + learning:
+    reliability = list(reliability_plots(study, metrics))
+    for plot in performance + reliability + learning:
         write_text(folder / "figures" / f"{plot.name}.svg", plot.svg)
 
     answers = answers_of(study, rows)
@@ -70,6 +73,7 @@ def write_report(study: Study, folder: Path, reporter: Reporter) -> None:
         figure_names=FIGURES,
         in_own_units=IN_OWN_UNITS,
         performance=performance,
+        reliability_plots=reliability,
         learning=learning,
         answers={answer.name: answer for answer in answers},
         previews=previews,
@@ -98,7 +102,7 @@ def _performance_plots(study: Study, metrics: Metrics) -> Iterator[Plot]:
 
 def _heatmap_subject(study: Study) -> str:
     scores = next(iter(study.results.values())).scores
-    subjects = {study.task.evidence_name(score.output) for score in scores}
+    subjects = {study.task.evidence_name(score.call) for score in scores}
     return subjects.pop() if len(subjects) == 1 else "the predicted class"
 
 
@@ -113,4 +117,5 @@ def templates() -> jinja2.Environment:
     )
     environment.filters["base64"] = lambda content: b64encode(content).decode()
     environment.filters["thousands"] = "{:,}".format
+    environment.filters["percent"] = "{:.0%}".format
     return environment

@@ -2,17 +2,32 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import compress
+from typing import Literal
 
-import numpy as np
-
+from coverslip.cohort.facts import Facts
 from coverslip.cohort.question import Label
-from coverslip.features.case import Case
+from coverslip.features.case import Case, patient_numbers
 from coverslip.methods.base import Method
 from coverslip.slides.source import Outcome
-from coverslip.tasks.base import Targets
+from coverslip.slides.tiling import Tiling
+from coverslip.tasks.base import Scored, Targets
 from coverslip.tasks.inference import AnyTask
-from coverslip.units import Floats, Integers
+from coverslip.units import Integers
 from coverslip.validation.crossval import HeldOut
+from coverslip.validation.intervals import Yardstick
+from coverslip.validation.score import Score, together
+
+
+@dataclass(frozen=True)
+class Design:
+    """How patients were held out."""
+
+    fold_of: Integers
+    fold_names: Sequence[str]
+    split: Literal["patient", "site", "table"]
+    seed: int
 
 
 @dataclass(frozen=True)
@@ -23,16 +38,23 @@ class Study:
     cases: Sequence[Case]
     labels: Mapping[str, Label]
     """By the name of a case, for those that have one."""
+    facts: Mapping[str, Facts]
     methods: Mapping[str, Method]
     results: Mapping[str, HeldOut]
-    """By the same names as `methods`. The verdict is on the first."""
+    """By the same names as `methods`, and then any with covariates. The verdict is on the first."""
     outcomes: Sequence[Outcome]
     features: str
     """How the features were made, in words."""
-    fold_of: Integers | None = None
+    tiling: Tiling | None
+    coverage: float
+    design: Design | None = None
     """None when a saved model did the scoring."""
     seen: frozenset[str] = frozenset()
-    """Patients with a slide that the saved model was trained on."""
+    """Patients that the saved model was surely trained on."""
+    same_id: frozenset[str] = frozenset()
+    """Other patients, whose id is that of a training patient."""
+    unfamiliar: frozenset[str] = frozenset()
+    """Cases with a slide unlike those of the saved model's training."""
     pretrained_on: frozenset[str] = frozenset()
     """The fingerprints of the slides that `pretrain` showed the encoder."""
     unmatched_rows: Sequence[str] = field(default_factory=list)
@@ -44,28 +66,48 @@ class Study:
         return "slide" if self.cases[0].slide else "patient"
 
     @property
-    def judged(self) -> list[int]:
-        """The positions of the cases that count towards figures."""
-        return [
-            position
-            for position, case in enumerate(self.cases)
-            if case.name in self.labels and case.patient not in self.seen
-        ]
+    def first(self) -> str:
+        """The method that the verdict is on."""
+        return next(iter(self.methods))
 
     @property
+    def fold_of(self) -> Integers | None:
+        """Each case's, in a cross-validation."""
+        return self.design.fold_of if self.design else None
+
+    @cached_property
+    def judged(self) -> list[Case]:
+        """The cases that count towards figures."""
+        return [c for c in self.cases if c.name in self.labels and c.patient not in self.seen]
+
+    @cached_property
     def targets(self) -> Targets:
         """Of the judged cases."""
-        return self.task.encode([self.labels[self.cases[at].name] for at in self.judged])
+        return self.task.encode([self.labels[case.name] for case in self.judged])
+
+    @cached_property
+    def scores(self) -> dict[str, list[Score]]:
+        """Each method's, for the judged cases."""
+        judged = set(self.judged)
+        counts = [case in judged for case in self.cases]
+        return {name: list(compress(of.scores, counts)) for name, of in self.results.items()}
+
+    @cached_property
+    def scored(self) -> dict[str, Scored]:
+        """The same, as arrays."""
+        return {name: together(scores) for name, scores in self.scores.items()}
+
+    @cached_property
+    def yardstick(self) -> Yardstick:
+        """Of the judged cases."""
+        return Yardstick.of(self.task, self.targets, self.fold_of, patient_numbers(self.judged))
 
     @property
-    def outputs(self) -> dict[str, Floats]:
-        """Each method's, for the judged cases."""
-        return {
-            name: np.array([score.output for score in result.scores])[self.judged]
-            for name, result in self.results.items()
-        }
+    def covariates(self) -> list[str]:
+        """The names of their columns."""
+        return list(dict.fromkeys(name for of in self.facts.values() for name in of.covariates))
 
 
 def file_name(method: str) -> str:
     """A method's name as part of a file's. Windows allows no colon there."""
-    return method.lower().replace(":", "-")
+    return method.lower().replace(":", "-").replace(" ", ".")

@@ -17,11 +17,11 @@ from coverslip.validation.risk_groups import RiskGroups
 
 def regression_plots(study: Study, task: Regression) -> Iterator[Plot]:
     """Each method's predictions against the labels."""
-    for name, outputs in study.outputs.items():
+    for name, scored in study.scored.items():
         yield plot(
             f"scatter-{file_name(name)}",
             f"Predictions of {name}. A perfect one lies on the diagonal.",
-            partial(_scatter, task, study.targets, outputs[:, 0]),
+            partial(_scatter, task, study.targets, scored.outputs[:, 0]),
         )
 
 

@@ -1,34 +1,38 @@
-"""The plain answer that a report opens with."""
+"""The plain answer that a report opens with. It names no patient and no slide."""
 
 from collections.abc import Iterator
 from typing import Literal
 
-from coverslip.errors import counted, listing
+from coverslip.errors import counted, spoken
+from coverslip.report.cautions import cautions
+from coverslip.report.measurements import Measurements
 from coverslip.report.names import FIGURES
+from coverslip.report.site_findings import SiteFinding
 from coverslip.report.study import Study
 from coverslip.settings import Record
-from coverslip.slides.source import Status
-from coverslip.validation.intervals import Figure, Figures
+from coverslip.tasks.classification import Classification
+from coverslip.validation.covariates import CLINICAL_ONLY
+from coverslip.validation.intervals import Figure
 
 # The interval's low end decides the wording, so a small cohort cannot earn a strong word by luck.
 # Both are shares of the way from chance to perfect: for an AUC, 0.8 and 0.7.
 _WELL_FROM, _WEAKLY_BELOW = 0.6, 0.4
-_SMALL_CLASS = 30
 
 
 class Verdict(Record):
     """Whether the slides predict the label, how sure that is, and what to distrust."""
 
-    finding: Literal["signal", "inconclusive", "not measured"]
+    finding: Literal["signal", "confounded", "inconclusive", "not measured"]
     headline: str
     detail: str
+    in_practice: list[str] = []
     cautions: list[str]
 
 
-def judge(study: Study, figures: Figures) -> Verdict:
+def judge(study: Study, measured: Measurements) -> Verdict:
     """Judge the first method: picking the best of several afterwards would flatter it."""
-    task, cautions = study.task, list(_cautions(study, figures))
-    if not figures.methods:
+    task, doubts = study.task, list(cautions(study, measured))
+    if not measured.methods:
         reason = "There are no labels to compare them with"
         if study.labels:
             reason = "Too few of them are both new and labelled"
@@ -36,19 +40,29 @@ def judge(study: Study, figures: Figures) -> Verdict:
             finding="not measured",
             headline=f"Predictions of {task.target} for {counted(len(study.cases), study.unit)}.",
             detail=f"{reason}, so this report cannot say how accurate they are.",
-            cautions=cautions,
+            cautions=doubts,
         )
 
-    method = next(iter(figures.methods))
-    figure = figures.methods[method][task.headline]
+    figure = measured.methods[study.first][task.headline]
+    site = SiteFinding(study, figure, measured.sites) if measured.sites else None
+    doubts = [*(site.cautions() if site else ()), *doubts]
     detail = (
-        f"On {counted(len(study.judged), study.unit)} that it had not seen, {method} reached "
+        f"On {counted(len(study.judged), study.unit)} that it had not seen, {study.first} reached "
         f"{FIGURES[task.headline].in_a_sentence} of {figure}, where {task.chance:g} is chance and "
         "1 is perfect."
     )
+    if site and site.could_explain:
+        headline = f"Site could explain this result. The slides may not predict {task.target}."
+        return Verdict(finding="confounded", headline=headline, detail=detail, cautions=doubts)
     if figure.low > task.chance:
-        headline = f"The slides predict {task.target}{_strength(figure, task.chance)}."
-        return Verdict(finding="signal", headline=headline, detail=detail, cautions=cautions)
+        within = site.check.within_sites if site and site.explains_part else None
+        return Verdict(
+            finding="signal",
+            headline=f"The slides predict {task.target}{_strength(within or figure, task.chance)}.",
+            detail=detail,
+            in_practice=[*_in_practice(study, measured), *(site.assurances() if site else ())],
+            cautions=doubts,
+        )
     if figure.high < task.chance:
         detail += " That is below chance: check that no labels are swapped."
     else:
@@ -56,7 +70,7 @@ def judge(study: Study, figures: Figures) -> Verdict:
             " The interval includes chance: there is no signal, or too few patients to see it."
         )
     headline = f"Inconclusive: this does not show that the slides predict {task.target}."
-    return Verdict(finding="inconclusive", headline=headline, detail=detail, cautions=cautions)
+    return Verdict(finding="inconclusive", headline=headline, detail=detail, cautions=doubts)
 
 
 def _strength(figure: Figure, chance: float) -> str:
@@ -66,31 +80,27 @@ def _strength(figure: Figure, chance: float) -> str:
     return ", but weakly" if value < _WEAKLY_BELOW else " better than chance"
 
 
-def _cautions(study: Study, figures: Figures) -> Iterator[str]:
-    lost = [o for o in study.outcomes if o.status in {Status.FAILED, Status.NO_TISSUE}]
-    if lost:
-        names = listing((outcome.slide for outcome in lost), 3)
-        yield f"{counted(len(lost), 'slide')} could not be used: {names}."
-    if study.seen:
+def _in_practice(study: Study, measured: Measurements) -> Iterator[str]:
+    task, figures = study.task, measured.methods[study.first]
+    if isinstance(task, Classification) and task.positive:
+        recall, alarms = figures["recall"].value, 1 - figures["specificity"].value
         yield (
-            f"The model was trained on slides of {counted(len(study.seen), 'patient')} here. Their "
-            "predictions say nothing of its accuracy, and count towards no figure."
+            f"It finds {recall:.0%} of the {study.unit}s labelled {task.positive}, and wrongly "
+            f"calls {alarms:.0%} of the others so."
         )
-    if not figures.methods:
-        return
-    judged = [study.cases[position] for position in study.judged]
-    if known := sum(any(bag.fingerprint in study.pretrained_on for bag in c.bags) for c in judged):
+    elif task.class_count:
+        yield f"It gives the right label for {figures['accuracy'].value:.0%} of {study.unit}s."
+    if sets := measured.reliability.get(study.first):
+        if sets.accuracy_when_answered is None:
+            yield f"Its {study.coverage:.0%} prediction sets never narrow to one label."
+        else:
+            yield (
+                f"It can settle on one label for {sets.answered:.0%} of {study.unit}s, and is "
+                f"right for {sets.accuracy_when_answered:.0%} of those."
+            )
+    if (gain := measured.gain_over_clinical) and gain.low > 0:
+        alone = measured.methods[CLINICAL_ONLY][task.headline]
         yield (
-            f"The encoder was pretrained, without labels, on slides of {counted(known, 'patient')} "
-            "scored here. That can flatter the figures: pretrain on other patients to be sure."
-        )
-    if shortage := study.task.shortage(study.targets, _SMALL_CLASS):
-        yield f"{shortage}, so every figure is rough."
-    for method, outputs in study.outputs.items():
-        if len(calls := {study.task.columns(output)["prediction"] for output in outputs}) == 1:
-            yield f"{method} predicted {calls.pop()} for every {study.unit}."
-    if study.fold_of is not None:
-        yield (
-            "All patients come from one cohort. A model can learn a hospital's stain or scanner "
-            "in place of the disease, so test it on slides from elsewhere before relying on it."
+            f"The slides add {gain.brief} to the {alone.value:.2f} that comes from "
+            f"{spoken(study.covariates)} alone."
         )

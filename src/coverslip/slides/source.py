@@ -3,16 +3,23 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from pathlib import Path
+
+import numpy as np
 
 from coverslip.errors import SlideError
 from coverslip.files import fingerprint, read_csv, write_csv
 from coverslip.settings import Record, digest
 from coverslip.slides.opening import open_slide, resolution
 from coverslip.slides.slide import Slide
-from coverslip.slides.tiling import TileGrid, Tiling
-from coverslip.slides.tissue import TissueMap, map_tissue
-from coverslip.units import MicronsPerPixel, SlidePixels
+from coverslip.slides.stain import Correction, StainMethod, fit_correction
+from coverslip.slides.tiling import TileGrid, Tiling, read_tiles, tile_grid
+from coverslip.slides.tissue import TissueMap, map_tissue, tissue_mask
+from coverslip.units import MicronsPerPixel, Pixels, SlidePixels, TilePixels
+
+# A stain is measured at a scale where nuclei are still apart from their surroundings.
+_PATCHES, _PATCH_SIZE, _PATCH_MPP = 48, TilePixels(128), 1.0
 
 
 class Status(StrEnum):
@@ -51,16 +58,34 @@ class SlideSource:
     mpp: MicronsPerPixel
     width: SlidePixels
     height: SlidePixels
+    stain: StainMethod = "none"
 
     @property
     def signature(self) -> str:
         """Changes whenever the slide's tiles would."""
-        return digest(self.fingerprint, self.mpp)
+        return digest(self.fingerprint, self.mpp, self.stain)
 
     def survey(self, slide: Slide, tiling: Tiling) -> tuple[TissueMap, TileGrid]:
         """The tissue of the opened slide, and the tiles on it."""
         tissue = map_tissue(slide, self.mpp)
         return tissue, tiling.grid(tissue, self.mpp)
+
+    def read_tiles(self, slide: Slide, grid: TileGrid, size: TilePixels) -> Pixels:
+        """Tiles of the opened slide as networks see them, each resampled to `size`."""
+        tiles = read_tiles(slide, grid.coords, grid.side, size)
+        return tiles if self.stain == "none" else np.stack(list(map(self._correction, tiles)))
+
+    @cached_property
+    def _correction(self) -> Correction:
+        """From small patches all over the tissue, the same for every tiling."""
+        mpp = MicronsPerPixel(max(self.mpp, _PATCH_MPP))
+        side = SlidePixels(round(_PATCH_SIZE * mpp / self.mpp))
+        with open_slide(self.path) as slide:
+            coords = tile_grid(map_tissue(slide, self.mpp), side, min_tissue=0.25).coords
+            chosen = coords[:: max(1, len(coords) // _PATCHES)]
+            patches = list(read_tiles(slide, chosen, side, _PATCH_SIZE)) if len(chosen) else []
+        tissue = [patch[tissue_mask(patch, mpp)][::4] for patch in patches]
+        return fit_correction(self.stain, np.concatenate([np.empty((0, 3), np.uint8), *tissue]))
 
     def outcome(self, tiles: int) -> Outcome:
         """The outcome of a slide that could be read."""
@@ -88,7 +113,7 @@ def check_slide(
         mpp = resolution(slide, listed=listed_mpp, fallback=fallback_mpp)
     for tiling in tilings:
         tiling.side_on(mpp)
-    return SlideSource(name, path, content, mpp, slide.width, slide.height)
+    return SlideSource(name, path, content, mpp, slide.width, slide.height, tilings[0].stain)
 
 
 UNREADABLE = (SlideError, OSError)

@@ -11,7 +11,7 @@ import psutil
 from coverslip.jobs import in_threads
 from coverslip.slides.opening import open_slide
 from coverslip.slides.source import SlideSource
-from coverslip.slides.tiling import TileGrid, read_tiles
+from coverslip.slides.tiling import TileGrid
 from coverslip.units import Integers, Pixels, TilePixels
 
 MAX_BYTES = 16_000_000_000
@@ -48,7 +48,9 @@ class TileCache:
                 key = (signature, grid.side, *corner.tolist())
                 if (tile := self._tiles.get(key)) is None:
                     slide = slide or handle.enter_context(open_slide(source.path))
-                    tile = read_tiles(slide, corner[None], grid.side, self._size)[0]
+                    tile = source.read_tiles(slide, TileGrid(corner[None], grid.side), self._size)[
+                        0
+                    ]
                     with self._admitting:
                         if len(self._tiles) < self._capacity:
                             self._tiles[key] = tile

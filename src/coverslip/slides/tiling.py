@@ -11,6 +11,7 @@ from pydantic import Field
 from coverslip.errors import SlideError
 from coverslip.settings import Record
 from coverslip.slides.slide import Box, Slide
+from coverslip.slides.stain import StainMethod
 from coverslip.slides.tissue import TissueMap
 from coverslip.units import Integers, Microns, MicronsPerPixel, Pixels, SlidePixels, TilePixels
 
@@ -31,6 +32,8 @@ class TileOptions(Record):
     """The share of a tile that must be tissue."""
     stride: TilePixels | None = Field(None, ge=16, le=4096)
     """From one tile to the next, if not the tile's size."""
+    stain: StainMethod = "none"
+    """How each slide's colours are normalised."""
 
 
 class Tiling(TileOptions):
@@ -51,7 +54,8 @@ class Tiling(TileOptions):
     def __str__(self) -> str:
         """A summary for messages."""
         stride = f" every {self.stride} px" if self.stride else ""
-        return f"{self.tile_size} px tiles{stride} at {self.magnification:g}x"
+        stain = "" if self.stain == "none" else f"{self.stain.title()}-normalised "
+        return f"{stain}{self.tile_size} px tiles{stride} at {self.magnification:g}x"
 
     @property
     def children(self) -> Self:

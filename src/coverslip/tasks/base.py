@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from coverslip.cohort.question import Label
 from coverslip.settings import Record
-from coverslip.units import Floats, Integers
+from coverslip.units import Floats, Integers, Mask
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -19,6 +20,19 @@ Targets: TypeAlias = NDArray[Any]
 Loss: TypeAlias = Callable[["Tensor", "Tensor"], "Tensor"]
 """From logits (cases, width) and targets to one number."""
 Vote: TypeAlias = Literal["mean", "majority"]
+
+
+@dataclass(frozen=True)
+class Scored:
+    """What a method says of some cases."""
+
+    outputs: Floats
+    calls: Integers
+    """Each case's class, by the thresholds of the model that scored it. Without classes, 0."""
+
+    def __getitem__(self, chosen: Mask | Integers) -> "Scored":
+        """Of some of the cases."""
+        return Scored(self.outputs[chosen], self.calls[chosen])
 
 
 class Task(Record):
@@ -70,6 +84,10 @@ class Task(Record):
     def shortage(self, targets: Targets, fewest: int) -> str | None:
         """What falls below `fewest` patients, in words, if anything does."""
 
+    def can_measure(self, targets: Targets) -> bool:
+        """Whether the headline figure means anything for a group with these labels."""
+        return len(np.unique(targets)) > 1
+
     @abstractmethod
     def strata(self, targets: Targets) -> Integers:
         """Groups of cases that every fold should get an even share of."""
@@ -86,33 +104,41 @@ class Task(Record):
     def outputs(self, logits: Floats) -> Floats:
         """What the user sees of logits (cases, width), such as probabilities."""
 
+    def calls(self, outputs: Floats) -> Integers:
+        """The class that each output stands for, where no threshold has been chosen."""
+        return np.zeros(outputs.shape[:-1], np.int64)
+
+    def scored(self, outputs: Floats) -> Scored:
+        """Outputs with those calls."""
+        return Scored(outputs, self.calls(outputs))
+
     def pool(self, tile_logits: Floats, vote: Vote) -> Floats:
         """A patient's logits from their tiles'. Without classes, the majority is the median."""
         return np.asarray(
             (np.mean if vote == "mean" else np.median)(tile_logits, axis=0), np.float64
         )
 
-    def probability(self, tile_logits: Floats, output: Floats) -> Floats:
-        """Each tile's probability of `evidence_name(output)`, in a task that `maps_probability`."""
+    def probability(self, tile_logits: Floats, call: int) -> Floats:
+        """Each tile's probability of `evidence_name(call)`, in a task that `maps_probability`."""
         raise NotImplementedError
 
     @abstractmethod
-    def evidence(self, tile_logits: Floats, output: Floats) -> Floats:
-        """One number for each tile: how far it speaks for `evidence_name(output)`."""
+    def evidence(self, tile_logits: Floats, call: int) -> Floats:
+        """One number for each tile: how far it speaks for `evidence_name(call)`."""
 
     @abstractmethod
-    def evidence_name(self, output: Floats) -> str:
-        """What the heatmap of a case with this output shows evidence for."""
+    def evidence_name(self, call: int) -> str:
+        """What the heatmap of a case with this call shows evidence for."""
 
     @abstractmethod
-    def columns(self, output: Floats) -> dict[str, str | float]:
+    def columns(self, output: Floats, call: int) -> dict[str, str | float]:
         """A case's cells in predictions.csv, from `prediction` on."""
 
     @abstractmethod
-    def figures(self, targets: Targets, outputs: Floats, weights: Floats) -> dict[str, Floats]:
+    def figures(self, targets: Targets, scored: Scored, weights: Floats) -> dict[str, Floats]:
         """Each figure, once for each row of `weights` (draws, cases)."""
 
-    def supports(self, targets: Targets, outputs: Floats) -> dict[str, float]:  # noqa: ARG002
+    def supports(self, targets: Targets, scored: Scored) -> dict[str, float]:  # noqa: ARG002
         """For figures that are proportions, the number of patients that each rests on."""
         return {}
 

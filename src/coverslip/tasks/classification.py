@@ -7,7 +7,7 @@ import numpy as np
 
 from coverslip.cohort.question import Label
 from coverslip.errors import InputError, counted, listing
-from coverslip.tasks.base import Loss, Targets, Task, Vote, share, weight_below
+from coverslip.tasks.base import Loss, Scored, Targets, Task, Vote, share, weight_below
 from coverslip.units import Floats, Integers, Mask
 
 if TYPE_CHECKING:
@@ -65,16 +65,20 @@ class Classification(Task):
         return self.model_copy(update={"positive": None})
 
     def calls(self, outputs: Floats) -> Integers:
-        """The class that each output stands for: the likeliest."""
+        """The likeliest class."""
         return np.asarray(outputs.argmax(axis=-1))
+
+    def plausible(self, likely: Mask) -> Mask:
+        """The set that is reported, given the classes that cannot be ruled out."""
+        return likely
 
     def contrasts(self, targets: Targets, outputs: Floats) -> list[tuple[str, Mask, Floats]]:
         """The yes-or-no questions behind the AUC, each with its answers and their scores."""
         return [(self.classes[c], targets == c, outputs[:, c]) for c in self.scored_classes]
 
-    def confusion(self, targets: Targets, outputs: Floats) -> Integers:
+    def confusion(self, targets: Targets, scored: Scored) -> Integers:
         """Counts, with a row for each label and a column for each prediction."""
-        cells = targets * self.class_count + self.calls(outputs)
+        cells = targets * self.class_count + scored.calls
         return np.bincount(cells, minlength=self.class_count**2).reshape(
             self.class_count, self.class_count
         )
@@ -135,30 +139,30 @@ class Classification(Task):
     def _logits_of(self, shares: Floats) -> Floats:
         return np.log(shares)
 
-    def probability(self, tile_logits: Floats, output: Floats) -> Floats:
+    def probability(self, tile_logits: Floats, call: int) -> Floats:
         """Of the class that the heatmap shows."""
-        return self.outputs(tile_logits)[:, self.classes.index(self.evidence_name(output))]
+        return self.outputs(tile_logits)[:, self.classes.index(self.evidence_name(call))]
 
-    def evidence(self, tile_logits: Floats, output: Floats) -> Floats:
+    def evidence(self, tile_logits: Floats, call: int) -> Floats:
         """The class's logit above the mean of the others."""
-        shown = self.classes.index(self.evidence_name(output))
+        shown = self.classes.index(self.evidence_name(call))
         others = np.delete(tile_logits, shown, axis=1).mean(axis=1)
         return np.asarray(tile_logits[:, shown] - others)
 
-    def evidence_name(self, output: Floats) -> str:
+    def evidence_name(self, call: int) -> str:
         """The positive class, or else the predicted one."""
-        return self.positive or self.classes[int(self.calls(output))]
+        return self.positive or self.classes[call]
 
-    def columns(self, output: Floats) -> dict[str, str | float]:
+    def columns(self, output: Floats, call: int) -> dict[str, str | float]:
         """The class that is called, and each class's probability."""
         shares = {f"p_{name}": float(p) for name, p in zip(self.classes, output, strict=True)}
-        return {"prediction": self.classes[int(self.calls(output))], **shares}
+        return {"prediction": self.classes[call], **shares}
 
-    def figures(self, targets: Targets, outputs: Floats, weights: Floats) -> dict[str, Floats]:
+    def figures(self, targets: Targets, scored: Scored, weights: Floats) -> dict[str, Floats]:
         """AUC, accuracy, balanced accuracy, precision, recall, specificity and F1."""
         actual, called = (
             np.eye(self.class_count)[targets],
-            np.eye(self.class_count)[self.calls(outputs)],
+            np.eye(self.class_count)[scored.calls],
         )
         hits, members, calls = weights @ (actual * called), weights @ actual, weights @ called
         everyone = weights.sum(axis=1, keepdims=True)
@@ -168,34 +172,36 @@ class Classification(Task):
             "specificity": 1 - share(calls - hits, everyone - members),
             "f1": share(2 * hits, members + calls),
         }
-        scored = self.scored_classes
+        contrasts = [asked[1:] for asked in self.contrasts(targets, scored.outputs)]
+        aucs = [_auc(yes, of, weights) for yes, of in contrasts if yes.any() and not yes.all()]
+        # A site or a subgroup can lack a class.
+        present = self.counts(targets) > 0
+        shown = [c for c in self.scored_classes if present[c] or self.positive]
         return {
-            "auc": np.mean(
-                [_auc(*asked[1:], weights) for asked in self.contrasts(targets, outputs)], axis=0
-            ),
+            "auc": np.mean(aucs or [np.full(len(weights), 0.5)], axis=0),
             "accuracy": hits.sum(axis=1) / everyone[:, 0],
-            "balanced_accuracy": by_class["recall"].mean(axis=1),
-            **{name: values[:, scored].mean(axis=1) for name, values in by_class.items()},
+            "balanced_accuracy": by_class["recall"][:, present].mean(axis=1),
+            **{name: values[:, shown].mean(axis=1) for name, values in by_class.items()},
         }
 
-    def supports(self, targets: Targets, outputs: Floats) -> dict[str, float]:
+    def supports(self, targets: Targets, scored: Scored) -> dict[str, float]:
         """A mean over classes rests on the harmonic mean of their counts, times their number."""
-        members, calls = self.counts(targets), self.counts(self.calls(outputs))
+        members, calls = self.counts(targets), self.counts(scored.calls)
         others = len(targets) - members
 
         def pooled(counts: Floats | Integers) -> float:
             return float(len(counts) ** 2 / (1 / np.maximum(counts, 1)).sum())
 
-        scored = self.scored_classes
+        shown = [c for c in self.scored_classes if members[c] or self.positive]
         return {
             # The count at which a proportion of one half varies as much as a chance AUC does.
-            "auc": min(pooled(3 * (members * others / len(targets))[scored]), len(targets)),
+            "auc": min(pooled(3 * (members * others / len(targets))[shown]), len(targets)),
             "accuracy": len(targets),
-            "balanced_accuracy": pooled(members),
-            "precision": pooled(calls[scored]),
-            "recall": pooled(members[scored]),
-            "specificity": min(pooled(others[scored]), len(targets)),
-            "f1": pooled(np.maximum(members, calls)[scored]),
+            "balanced_accuracy": pooled(members[members > 0]),
+            "precision": pooled(calls[shown]),
+            "recall": pooled(members[shown]),
+            "specificity": min(pooled(others[shown]), len(targets)),
+            "f1": pooled(np.maximum(members, calls)[shown]),
         }
 
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import TypeAlias
 
 from coverslip.cohort.cells import label_key
-from coverslip.cohort.labels import MOST_NUMBERED_CLASSES
 from coverslip.cohort.numbers import number
 from coverslip.cohort.question import Label, Question
 from coverslip.cohort.shaping import EVENT, NO_EVENT
+from coverslip.cohort.values import MOST_NUMBERED_CLASSES
 from coverslip.cohort.vocabulary import evident_order, polarity
 from coverslip.errors import InputError, listing
 from coverslip.tasks.classification import Classification

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 
 import numpy as np
 
-from coverslip.tasks.base import Targets, share
+from coverslip.tasks.base import Scored, Targets, share
 from coverslip.tasks.classification import Classification
 from coverslip.units import Floats, Integers, Mask
 
@@ -38,6 +38,10 @@ class Ordinal(Classification):
             if grade
         ]
 
+    def plausible(self, likely: Mask) -> Mask:
+        """Every grade between two likely ones too."""
+        return np.maximum.accumulate(likely) & np.maximum.accumulate(likely[::-1])[::-1]
+
     def _losses(self, logits: "Tensor", targets: "Tensor") -> "Tensor":
         import torch
 
@@ -56,18 +60,18 @@ class Ordinal(Classification):
     def _logits_of(self, shares: Floats) -> Floats:
         return np.asarray(np.log(shares[::-1].cumsum()[-2::-1]) - np.log(shares.cumsum()[:-1]))
 
-    def evidence(self, tile_logits: Floats, output: Floats) -> Floats:  # noqa: ARG002
+    def evidence(self, tile_logits: Floats, call: int) -> Floats:  # noqa: ARG002
         """The mean over the cuts."""
         return np.asarray(tile_logits.mean(axis=1))
 
-    def evidence_name(self, output: Floats) -> str:  # noqa: ARG002
+    def evidence_name(self, call: int) -> str:  # noqa: ARG002
         """The same for every case."""
         return f"a higher {self.target}"
 
-    def figures(self, targets: Targets, outputs: Floats, weights: Floats) -> dict[str, Floats]:
+    def figures(self, targets: Targets, scored: Scored, weights: Floats) -> dict[str, Floats]:
         """Quadratically weighted kappa, and the figures of classes."""
-        calls, shares = self.calls(outputs), weights / weights.sum(axis=1, keepdims=True)
+        calls, shares = scored.calls, weights / weights.sum(axis=1, keepdims=True)
         observed = shares @ (targets - calls) ** 2
         by_chance = shares @ (targets**2 + calls**2) - 2 * (shares @ targets) * (shares @ calls)
         kappa = share(by_chance - observed, np.where(by_chance > 1e-12, by_chance, 0))
-        return {"kappa": kappa, **super().figures(targets, outputs, weights)}
+        return {"kappa": kappa, **super().figures(targets, scored, weights)}

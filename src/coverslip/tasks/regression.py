@@ -8,7 +8,7 @@ import numpy as np
 from coverslip.cohort.question import Label
 from coverslip.errors import counted
 from coverslip.settings import Record
-from coverslip.tasks.base import Loss, Targets, share, weight_below
+from coverslip.tasks.base import Loss, Scored, Targets, share, weight_below
 from coverslip.tasks.scalar import Scalar, quartiles
 from coverslip.units import Floats, Integers
 
@@ -106,15 +106,20 @@ class Regression(Scalar):
         """The value. From a log scale it is a patient's typical value, not their mean one."""
         return self.scale.values(logits)
 
-    def evidence_name(self, output: Floats) -> str:  # noqa: ARG002
+    def evidence_name(self, call: int) -> str:  # noqa: ARG002
         """The same for every case."""
         return f"a higher {self.target}"
 
-    def figures(self, targets: Targets, outputs: Floats, weights: Floats) -> dict[str, Floats]:
+    def figures(self, targets: Targets, scored: Scored, weights: Floats) -> dict[str, Floats]:
         """Spearman's correlation, R², and the mean absolute and root mean square errors."""
-        shares, errors = weights / weights.sum(axis=1, keepdims=True), outputs[:, 0] - targets
+        shares, errors = (
+            weights / weights.sum(axis=1, keepdims=True),
+            scored.outputs[:, 0] - targets,
+        )
         variance = (shares * (targets - (shares @ targets)[:, None]) ** 2).sum(axis=1)
-        first, second = (weight_below(of, shares, of) - 0.5 for of in (targets, outputs[:, 0]))
+        first, second = (
+            weight_below(of, shares, of) - 0.5 for of in (targets, scored.outputs[:, 0])
+        )
         spreads = np.sqrt((shares * first**2).sum(axis=1) * (shares * second**2).sum(axis=1))
         return {
             "spearman": share(

@@ -16,11 +16,11 @@ class Scalar(Task):
         """One logit."""
         return 1
 
-    def evidence(self, tile_logits: Floats, output: Floats) -> Floats:  # noqa: ARG002
+    def evidence(self, tile_logits: Floats, call: int) -> Floats:  # noqa: ARG002
         """The logit itself."""
         return tile_logits[:, 0]
 
-    def columns(self, output: Floats) -> dict[str, str | float]:
+    def columns(self, output: Floats, call: int) -> dict[str, str | float]:  # noqa: ARG002
         """The number."""
         return {"prediction": float(output[0])}
 

@@ -8,7 +8,7 @@ import numpy as np
 from coverslip.cohort.question import Label
 from coverslip.cohort.shaping import EVENT
 from coverslip.errors import counted
-from coverslip.tasks.base import Loss, Targets, share
+from coverslip.tasks.base import Loss, Scored, Targets, share
 from coverslip.tasks.scalar import Scalar, quartiles
 from coverslip.units import Floats, Integers
 
@@ -50,6 +50,11 @@ class Survival(Scalar):
         events = int(targets[:, 1].sum())
         return None if events >= fewest else f"'{self.target}' has only {counted(events, 'event')}"
 
+    def can_measure(self, targets: Targets) -> bool:
+        """Someone must have outlived an event."""
+        events = targets[targets[:, 1] > 0, 0]
+        return bool(len(events) and events.min() < targets[:, 0].max())
+
     def strata(self, targets: Targets) -> Integers:
         """Events and the censored, each by quartile of time."""
         return 4 * targets[:, 1].astype(np.int64) + quartiles(targets[:, 0])
@@ -77,13 +82,13 @@ class Survival(Scalar):
         """The risk."""
         return logits.astype(np.float64)
 
-    def evidence_name(self, output: Floats) -> str:  # noqa: ARG002
+    def evidence_name(self, call: int) -> str:  # noqa: ARG002
         """The same for every case."""
         return f"earlier {self.target}"
 
-    def figures(self, targets: Targets, outputs: Floats, weights: Floats) -> dict[str, Floats]:
+    def figures(self, targets: Targets, scored: Scored, weights: Floats) -> dict[str, Floats]:
         """Harrell's concordance. Someone censored at an event's very time outlived it."""
-        times, seen, risks = targets[:, 0], targets[:, 1] > 0, outputs[:, 0]
+        times, seen, risks = targets[:, 0], targets[:, 1] > 0, scored.outputs[:, 0]
         right, pairs = np.zeros((2, len(weights)))
         events = np.flatnonzero(seen)
         for first in np.split(events, range(_EVENTS_AT_ONCE, len(events), _EVENTS_AT_ONCE)):
@@ -95,7 +100,7 @@ class Survival(Scalar):
             pairs += (weights @ later.astype(np.float64) * weights[:, first]).sum(axis=1)
         return {"concordance": np.where(pairs > 0, share(right, pairs), self.chance)}
 
-    def supports(self, targets: Targets, outputs: Floats) -> dict[str, float]:  # noqa: ARG002
+    def supports(self, targets: Targets, scored: Scored) -> dict[str, float]:  # noqa: ARG002
         """Chance concordance varies about as a proportion of three trials for each event does."""
         return {"concordance": min(3 * targets[:, 1].sum(), 2 * len(targets))}
 

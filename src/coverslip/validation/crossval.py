@@ -2,10 +2,10 @@
 
 import shutil
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 from pydantic import TypeAdapter
@@ -13,13 +13,17 @@ from safetensors.numpy import load_file, save
 
 from coverslip.errors import InputError
 from coverslip.files import atomic
-from coverslip.methods.base import LearningCurve, Method, State, Training
+from coverslip.methods.base import LearningCurve, Method, State, Training, nested
 from coverslip.tasks.base import Targets, Task
-from coverslip.units import Integers, Mask
-from coverslip.validation.scoring import Focus, Score, score_case
+from coverslip.units import Floats, Integers, Mask
+from coverslip.validation.calibration import USUAL_COVERAGE
+from coverslip.validation.score import Score
+from coverslip.validation.scoring import Focus, Predictor
 
-# Whichever fold is held out, this leaves two of each class: one to learn from and one to stop by.
-_FEWEST_OF_A_CLASS = 4
+Item = TypeVar("Item")
+
+# Of each class: one to learn from and one to stop by. Twice that is safe in any dealt fold.
+_FEWEST_TO_LEARN_FROM, _FEWEST_OF_A_CLASS = 2, 4
 _FINISHED = ".safetensors"
 _CURVES = TypeAdapter(list[LearningCurve])
 
@@ -35,22 +39,39 @@ def require_enough_patients(task: Task, targets: Targets, folds: int) -> None:
         )
 
 
+def untrainable(
+    task: Task, targets: Targets, patients: Integers, fold_of: Integers
+) -> tuple[int, str] | None:
+    """The first fold without which too few patients are left to learn from, and what is short."""
+    for fold in np.unique(fold_of):
+        rest = np.flatnonzero(fold_of != fold)
+        # One case for each label that a patient has.
+        pairs = np.column_stack([patients[rest], targets[rest]])
+        distinct = rest[np.unique(pairs, axis=0, return_index=True)[1]]
+        if shortage := task.shortage(targets[distinct], _FEWEST_TO_LEARN_FROM):
+            return int(fold), shortage
+        if len(np.unique(patients[rest])) < _FEWEST_TO_LEARN_FROM:
+            return int(fold), "There is only 1 patient"
+    return None
+
+
 @dataclass(frozen=True)
 class HeldOut:
-    """Patients' held-out scores, with the learning curves of the models that gave them."""
+    """Patients' held-out scores, with what the fits that gave them showed."""
 
     scores: Sequence[Score]
-    curves: list[LearningCurve]
+    curves: list[LearningCurve] = field(default_factory=list)
+    inner_logits: list[Floats] = field(default_factory=list)
+    """Of each fit's training cases."""
 
     def save(self, path: Path) -> None:
         """Keep a finished fold, so that an interrupted run goes on from it."""
         arrays = {
-            f"{position}.{name}": np.ascontiguousarray(values)
-            for position, score in enumerate(self.scores)
-            for name, values in vars(score).items()
-            if values is not None
+            "curves": np.frombuffer(_CURVES.dump_json(self.curves), np.uint8),
+            "inner_logits": np.array(self.inner_logits),
         }
-        arrays["curves"] = np.frombuffer(_CURVES.dump_json(self.curves), np.uint8)
+        for position, score in enumerate(self.scores):
+            arrays |= nested(str(position), score.state())
         with atomic(path) as draft:
             draft.write_bytes(save(arrays))
 
@@ -59,40 +80,66 @@ class HeldOut:
         """Undo `save`."""
         arrays = load_file(path)
         curves = _CURVES.validate_json(arrays.pop("curves").tobytes())
+        inner_logits = list(arrays.pop("inner_logits"))
         fields: dict[int, State] = defaultdict(dict)
         for key, values in arrays.items():
             position, name = key.split(".")
             fields[int(position)][name] = values
-        return cls([Score(**fields[position]) for position in sorted(fields)], curves)
+        return cls([Score.restore(fields[at]) for at in sorted(fields)], curves, inner_logits)
 
 
-def score_fold(method: Method, cohort: Training, held: Mask, focus: Focus | None = None) -> HeldOut:
+def training_for(cohort: Training, held: Mask) -> Training:
+    """All that may be seen by what scores the held cases."""
+    return cohort.only(~held).with_fitted_task()
+
+
+def in_cohort_order(of_folds: Iterable[Sequence[Item]], fold_of: Integers) -> list[Item]:
+    """Join what each fold gave for its own cases."""
+    items = [item for of_fold in of_folds for item in of_fold]
+    return [items[at] for at in np.argsort(np.argsort(fold_of, kind="stable"))]
+
+
+def each_fold(fold_of: Integers) -> list[Mask]:
+    """The cases that each fold holds out."""
+    return [fold_of == fold for fold in np.unique(fold_of)]
+
+
+def score_fold(
+    method: Method,
+    cohort: Training,
+    held: Mask,
+    focus: Focus | None = None,
+    coverage: float = USUAL_COVERAGE,
+) -> HeldOut:
     """Fit on the other patients, then score the held ones. Their labels are never read."""
-    training = cohort.only(~held).with_fitted_task()
-    fit, cases = method.fit(training), cohort.only(held).cases
-    return HeldOut(
-        [score_case(method, fit.model, training.task, c, focus) for c in cases], fit.curves
-    )
+    training = training_for(cohort, held)
+    fit = method.fit(training)
+    predictor = Predictor.of(method, fit, training, coverage)
+    scores = [predictor.score(case, focus) for case in cohort.only(held).cases]
+    return HeldOut(scores, fit.curves, [fit.inner_logits])
 
 
 def cross_validate(
-    method: Method, cohort: Training, fold_of: Integers, focus: Focus | None = None
+    method: Method,
+    cohort: Training,
+    fold_of: Integers,
+    focus: Focus | None = None,
+    coverage: float = USUAL_COVERAGE,
 ) -> HeldOut:
     """Every patient's held-out score, in the cohort's order."""
-    scores: dict[int, Score] = {}
-    curves = []
-    for fold in np.unique(fold_of):
+    folds = []
+    for fold, held in enumerate(each_fold(fold_of)):
         of_fit = cohort.checkpoints / f"fold{fold}" if cohort.checkpoints else None
         if of_fit and of_fit.with_suffix(_FINISHED).exists():
-            held_out = HeldOut.load(of_fit.with_suffix(_FINISHED))
+            folds.append(HeldOut.load(of_fit.with_suffix(_FINISHED)))
             cohort.advance(1)
-        else:
-            held_out = score_fold(
-                method, replace(cohort, checkpoints=of_fit), fold_of == fold, focus
-            )
-            if of_fit:
-                held_out.save(of_fit.with_suffix(_FINISHED))
-                shutil.rmtree(of_fit, ignore_errors=True)
-        scores.update(zip(np.flatnonzero(fold_of == fold).tolist(), held_out.scores, strict=True))
-        curves += held_out.curves
-    return HeldOut([scores[index] for index in range(len(fold_of))], curves)
+            continue
+        folds.append(score_fold(method, replace(cohort, checkpoints=of_fit), held, focus, coverage))
+        if of_fit:
+            folds[-1].save(of_fit.with_suffix(_FINISHED))
+            shutil.rmtree(of_fit, ignore_errors=True)
+    return HeldOut(
+        in_cohort_order((fold.scores for fold in folds), fold_of),
+        [curve for fold in folds for curve in fold.curves],
+        [logits for fold in folds for logits in fold.inner_logits],
+    )

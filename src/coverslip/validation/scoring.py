@@ -1,33 +1,22 @@
-"""A model's answer for a patient, in the form that is reported."""
+"""Scoring a case and its tiles with a fitted model."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import TypeAlias
+from dataclasses import dataclass, replace
+from typing import Self, TypeAlias
 
 import numpy as np
 
 from coverslip.features.case import Case
-from coverslip.methods.base import Heatmap, Method, Model
+from coverslip.methods.base import Fit, Heatmap, Method, Model, Training
 from coverslip.tasks.base import Task
 from coverslip.units import Floats, Integers
+from coverslip.validation.calibration import Calibration
+from coverslip.validation.score import Score
 
 _GRAD_CAM_TILES = 4
 
 Focus: TypeAlias = Mapping[str, Integers]
 """By the name of a case, the tiles that get Grad-CAM."""
-
-
-@dataclass(frozen=True)
-class Score:
-    """One patient's result. Only networks that are trained on tiles fill the last three."""
-
-    output: Floats
-    tile_scores: Floats
-    """Evidence, probability, or attention as a multiple of the average tile's."""
-    tile_outputs: Floats | None = None
-    focus: Integers | None = None
-    grad_cam: Floats | None = None
-    """A map for each tile of `focus`."""
 
 
 def heatmap_of(method: Method, task: Task) -> Heatmap:
@@ -39,30 +28,46 @@ def heatmap_of(method: Method, task: Task) -> Heatmap:
     )
 
 
-def score_case(
-    method: Method, model: Model, task: Task, case: Case, focus: Focus | None = None
-) -> Score:
-    """Score a patient alone, so that no other patient's tiles can touch the result."""
-    prediction = model.predict(case)
-    output, tile_logits = task.outputs(prediction.logits), prediction.tile_logits
-    if method.heatmap == "attention":
-        assert prediction.attention is not None
-        return Score(output, (prediction.attention * case.tiles).astype(np.float32))
-    assert tile_logits is not None
-    evidence = task.evidence(tile_logits, output).astype(np.float32)
-    if method.heatmap == "evidence":
-        return Score(output, evidence)
-    direction = task.about_the_call().evidence(np.eye(task.width), output)
-    rows = focus[case.name] if focus else _top_of_each_slide(case, tile_logits @ direction)
-    return Score(
-        output,
-        task.probability(tile_logits, output).astype(np.float32)
-        if task.maps_probability
-        else evidence,
-        task.outputs(tile_logits).astype(np.float32),
-        rows,
-        model.grad_cam(case, rows, direction),
-    )
+@dataclass(frozen=True)
+class Predictor:
+    """A fitted model, with all that it needs to answer for a case."""
+
+    method: Method
+    model: Model
+    task: Task
+    calibration: Calibration
+
+    @classmethod
+    def of(cls, method: Method, fit: Fit, training: Training, coverage: float) -> Self:
+        """Calibrate a fit on the patients that it was trained on."""
+        calibration = Calibration.fit(
+            training, fit.inner_logits, coverage, balanced=method.balanced
+        )
+        return cls(method, fit.model, training.task, calibration)
+
+    def score(self, case: Case, focus: Focus | None = None) -> Score:
+        """Score a patient alone, so that no other patient's tiles can touch the result."""
+        task, prediction = self.task, self.model.predict(case)
+        score, tile_logits = self.calibration.score(task, prediction.logits), prediction.tile_logits
+        if self.method.heatmap == "attention":
+            assert prediction.attention is not None
+            return replace(
+                score, tile_scores=(prediction.attention * case.tiles).astype(np.float32)
+            )
+        assert tile_logits is not None
+        if self.method.heatmap == "evidence":
+            evidence = task.evidence(self.calibration.adjusted(tile_logits), score.call)
+            return replace(score, tile_scores=evidence.astype(np.float32))
+        direction = task.about_the_call().evidence(np.eye(task.width), score.call)
+        rows = focus[case.name] if focus else _top_of_each_slide(case, tile_logits @ direction)
+        shown = task.probability if task.maps_probability else task.evidence
+        return replace(
+            score,
+            tile_scores=shown(tile_logits, score.call).astype(np.float32),
+            tile_outputs=task.outputs(tile_logits).astype(np.float32),
+            focus=rows,
+            grad_cam=self.model.grad_cam(case, rows, direction),
+        )
 
 
 def _top_of_each_slide(case: Case, evidence: Floats) -> Integers:

@@ -39,6 +39,7 @@ def embed(
     tile_size: int | None = None,
     stride: int | None = None,
     min_tissue: float | None = None,
+    stain: str | None = None,
     mpp: float | None = None,
     precision: str | None = None,
     device: str = "auto",

@@ -65,6 +65,7 @@ def inspect(
     tile_size: int | None = None,
     stride: int | None = None,
     min_tissue: float | None = None,
+    stain: str | None = None,
     mpp: float | None = None,
     precision: str | None = None,
     device: str = "auto",

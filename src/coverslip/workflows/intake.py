@@ -21,6 +21,7 @@ from coverslip.slides.opening import open_slide
 from coverslip.slides.source import Outcome, SlideSource, Status
 from coverslip.slides.tile_cache import TileCache, TiledSlide
 from coverslip.slides.tiling import Tiling
+from coverslip.units import Floats
 from coverslip.workflows.encoding import encode_slides
 from coverslip.workflows.roster import Roster
 
@@ -99,7 +100,7 @@ class Intake:
 
     def encode(self, root: Path, encoder: StoredEncoder, device: str) -> None:
         """Encode whatever the stores under `root` lack of the checked slides, and read it all."""
-        sources = list(self.sources.values())
+        sources = [self.sources[name] for name in self.roster.remaining]
         store, *_ = encode_slides(self.roster, sources, root, self._tilings, encoder, device)
         self.read_features({name: store.path(name) for name in self.roster.remaining})
         if self.context_tiling:
@@ -222,6 +223,11 @@ class Intake:
         return {name: known[name].fingerprint for name in self.roster.remaining}
 
     @property
+    def means(self) -> dict[str, Floats]:
+        """Each remaining slide's mean features, once they are read."""
+        return {name: self._bags[name].mean for name in self.roster.remaining if self._bags}
+
+    @property
     def signature(self) -> str:
         """A digest of the remaining slides' contents, patients and labels."""
         parts: list[Mapping[str, Bag | SlideSource]] = [self.sources, self._bags]
@@ -229,7 +235,9 @@ class Intake:
             (name, self.roster.patient(name), [part[name].signature for part in parts if part])
             for name in self.roster.remaining
         ]
-        return digest(slides, self.roster.labels(), self._tilings, self.context_tiling)
+        return digest(
+            slides, self.roster.labels(), self.roster.facts(), self._tilings, self.context_tiling
+        )
 
     def cases(self) -> list[Case]:
         """Each remaining case, in an order that the table's order does not change."""

@@ -2,22 +2,27 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 
 from coverslip import __version__
 from coverslip.cohort.tcga import barcode
-from coverslip.methods.base import Method, Training
+from coverslip.methods.base import Fit, Method, Training
 from coverslip.progress import Reporter, duration
 from coverslip.report.page import write_report
-from coverslip.report.study import Study
+from coverslip.report.study import Design
 from coverslip.settings import digest
 from coverslip.tasks.classification import Classification
 from coverslip.tasks.inference import AnyTask
+from coverslip.validation.covariates import ClinicalModel, cross_validate_covariates
 from coverslip.validation.crossval import HeldOut, cross_validate
-from coverslip.validation.scoring import shared_focus
+from coverslip.validation.familiarity import Familiarity
+from coverslip.validation.scoring import Predictor, shared_focus
+from coverslip.workflows.folding import Folds, assign_folds
 from coverslip.workflows.intake import Intake
 from coverslip.workflows.output_folder import OutputFolder
 from coverslip.workflows.run_settings import RunSettings
-from coverslip.workflows.saved_model import SavedModel
+from coverslip.workflows.saved_model import SavedModel, Terms
+from coverslip.workflows.studies import study_of
 from coverslip.workflows.training_checks import settle_task
 
 _LONG_RUN_SECONDS = 600
@@ -25,66 +30,75 @@ _LONG_RUN_SECONDS = 600
 
 def learn(run: RunSettings, intake: Intake, folder: OutputFolder, device: str, note: str) -> None:
     """Cross-validate and fit each method, and publish the run."""
-    roster, cases, methods = intake.roster, intake.cases(), run.make_methods()
-    task, labels = settle_task(roster, run), roster.labels()
-    targets = task.encode([labels[case.name] for case in cases])
+    roster, cases = intake.roster, intake.cases()
+    task, labels, facts = settle_task(roster, run), roster.labels(), roster.facts()
+    targets, folds = task.encode([labels[c.name] for c in cases]), assign_folds(roster, run, task)
     # This is the final model's task. Each fold fits its own.
     task = task.fitted_to(targets)
+    run = _as_resolved(run, task, intake, folds)
     cohort = Training(cases, targets, task, run.seed, device=device, scratch=folder.scratch)
-    fold_of = cohort.folds(run.folds)
-    cohort_digest = digest(__version__, task, run.folds, run.seed, intake.signature)
 
-    _estimate(methods, cohort, run.folds, roster.reporter)
-    results: dict[str, HeldOut] = {}
-    models = {}
-    for name, method in methods.items():
-        focus = shared_focus(cases, (result.scores for result in results.values()))
-        job = digest(cohort_digest, method.name, method, [rows.tolist() for rows in focus.values()])
-        with roster.reporter.bar(f"Training {name}", run.folds + 1, "fits") as bar:
-            training = replace(
-                cohort,
-                advance=lambda done: bar.advance(done, done),
-                checkpoints=folder.scratch / job,
-            )
-            results[name] = cross_validate(method, training, fold_of, focus)
-            models[name] = method.fit(training).model
-            models[name].move_to("cpu")
+    _estimate(run.make_methods(), cohort, run.folds, roster.reporter)
+    results, fits = _each_method(run, cohort, folds, intake, folder.scratch)
+    methods, clinical = run.make_methods(), None
+    if run.table.covariate:
+        first, cells = next(iter(methods)), [facts[case.name].covariates for case in cases]
+        balanced, inner_logits = methods[first].balanced, fits[first].inner_logits
+        results |= cross_validate_covariates(
+            cohort, cells, folds.of_case, results[first], run.coverage, balanced=balanced
+        )
+        clinical = ClinicalModel.fit(cohort, cells, inner_logits, run.coverage, balanced=balanced)
 
-    encoder, run = intake.encoder, _as_resolved(run, task, intake)
-    saved = SavedModel(
+    terms = Terms(
         question=run.question,
         task=task,
         features=intake.kind,
-        methods=methods,
-        models=models,
-        training_fingerprints=frozenset(intake.fingerprints.values()),
-        encoder=encoder,
         tiling=intake.tiling,
         context=intake.context_tiling,
         slide_kind=run.table.slide_kind,
+        coverage=run.coverage,
+        clinical=clinical,
+        training_fingerprints=sorted(intake.fingerprints.values()),
     )
-    study = Study(
-        task,
-        cases,
-        labels,
-        methods,
-        results,
-        roster.outcomes,
-        features=intake.description,
-        fold_of=fold_of,
-        pretrained_on=encoder.pretraining_slides if encoder else frozenset(),
-        unmatched_rows=roster.unmatched_rows,
-        note=note,
+    predictors = {
+        name: Predictor.of(method, fits[name], cohort, run.coverage)
+        for name, method in methods.items()
+    }
+    saved = SavedModel(terms, predictors, Familiarity.fit(cases), intake.encoder)
+    design = Design(
+        folds.of_case, folds.names, "table" if run.table.fold_column else run.split, run.seed
     )
     with folder.publishing() as draft:
         saved.save(draft / "model")
         run.write_toml(draft / "settings.toml", with_features=bool(intake.tiling))
-        write_report(study, draft, roster.reporter)
+        study = study_of(saved, intake, cases, results, note)
+        write_report(replace(study, design=design), draft, roster.reporter)
 
 
-def _as_resolved(run: RunSettings, task: AnyTask, intake: Intake) -> RunSettings:
+def _each_method(
+    run: RunSettings, cohort: Training, folds: Folds, intake: Intake, scratch: Path
+) -> tuple[dict[str, HeldOut], dict[str, Fit]]:
+    """Each method's held-out scores, and its fit on the whole cohort."""
+    of_cohort = (cohort.task, folds.of_case.tolist(), run.seed, run.coverage, intake.signature)
+    cohort_digest = digest(__version__, *of_cohort)
+    results: dict[str, HeldOut] = {}
+    fits = {}
+    for name, method in run.make_methods().items():
+        focus = shared_focus(cohort.cases, (result.scores for result in results.values()))
+        job = digest(cohort_digest, method.name, method, [rows.tolist() for rows in focus.values()])
+        with intake.roster.reporter.bar(f"Training {name}", run.folds + 1, "fits") as bar:
+            training = replace(
+                cohort, advance=lambda done: bar.advance(done, done), checkpoints=scratch / job
+            )
+            results[name] = cross_validate(method, training, folds.of_case, focus, run.coverage)
+            fits[name] = method.fit(training)
+            fits[name].model.move_to("cpu")
+    return results, fits
+
+
+def _as_resolved(run: RunSettings, task: AnyTask, intake: Intake, folds: Folds) -> RunSettings:
     """The settings, with all that was inferred spelt out."""
-    inferred: dict[str, object] = {"task": task.kind}
+    inferred: dict[str, object] = {"task": task.kind, "folds": len(folds.names)}
     if isinstance(task, Classification) and not run.time_column:
         inferred["positive"] = task.positive
     if identity := intake.kind.identity:

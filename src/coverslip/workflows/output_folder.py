@@ -6,10 +6,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from coverslip.errors import InputError
-from coverslip.files import OUTPUT_MARKER
+from coverslip.files import OUTPUT_MARKER, write_text
+from coverslip.report.anonymity import without_identifiers
 from coverslip.settings import Record
 from coverslip.slides.source import read_outcomes
-from coverslip.workflows.results import SlideResults
+from coverslip.workflows.results import ANONYMOUS_REPORT, Results, SlideResults
 
 
 class _Contents(Record):
@@ -51,11 +52,25 @@ class OutputFolder:
 
     def earlier_results(self) -> SlideResults | None:
         """This very job's results, if they are whole and no failed slide is left to try again."""
-        whole = all((self.path / file).exists() for file in self._contents.files)
+        whole = all(
+            (self.path / file).exists() for file in self._contents.files if file != ANONYMOUS_REPORT
+        )
         if self._contents.job != self._job or not whole:
             return None
         results = SlideResults(read_outcomes(self.path / "slides.csv"))
         return None if results.failed else results
+
+    def results(self, *, anonymous: bool) -> Results:
+        """The finished results, after adding any copy of the report that names nobody."""
+        if anonymous:
+            copy, files = self.path / ANONYMOUS_REPORT, self._contents.files
+            if ANONYMOUS_REPORT not in files:
+                if copy.exists():
+                    self._refuse_to_replace(ANONYMOUS_REPORT)
+                self._contents = self._contents.model_copy(update={"files": [*files, copy.name]})
+                self.claim()
+            write_text(copy, without_identifiers(self.path / "report.html"))
+        return Results.read(self.path)
 
     def claim(self) -> None:
         """Mark the folder as holding results, before any are written."""

@@ -71,6 +71,7 @@ def pretrain(
     magnification: float | None = None,
     tile_size: int | None = None,
     min_tissue: float | None = None,
+    stain: str | None = None,
     mpp: float | None = None,
     device: str = "auto",
     slide_table: AnyPath | None = None,

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
     from coverslip.report.metrics import Metrics
 
+ANONYMOUS_REPORT = "report-anonymous.html"
+
 
 @dataclass(frozen=True)
 class SlideResults:
@@ -37,6 +39,11 @@ class Results(SlideResults):
         return self.folder / "report.html"
 
     @property
+    def anonymous_report(self) -> Path | None:
+        """The same without ids or paths, if it has been asked for."""
+        return path if (path := self.folder / ANONYMOUS_REPORT).exists() else None
+
+    @property
     def metrics(self) -> "Metrics":
         """The verdict and every figure, as in metrics.json."""
         from coverslip.report.metrics import Metrics
@@ -51,9 +58,14 @@ class Results(SlideResults):
         table = pd.DataFrame(read_csv(self.folder / "predictions.csv"))
         numbers = {name: "float64" for name in table.columns if name.startswith("p_")}
         if not self.metrics.task.class_count:
-            values = ["label", "prediction", *({"time"} & set(table.columns))]
+            values = [
+                "label",
+                "prediction",
+                *table.filter(["time", "prediction_low", "prediction_high"]),
+            ]
             table[values] = table[values].apply(pd.to_numeric)
-        table["fold"] = pd.to_numeric(table["fold"]).astype("Int64")
+        if table["fold"].str.fullmatch(r"\d*").all():
+            table["fold"] = pd.to_numeric(table["fold"]).astype("Int64")
         return table.astype(numbers)
 
     @classmethod

@@ -1,12 +1,13 @@
 """The inputs of a command, and what has become of each so far."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self, TypeVar
 
 from coverslip.cohort.columns import TableOptions
+from coverslip.cohort.facts import Facts
 from coverslip.cohort.labels import Labels, read_labels
 from coverslip.cohort.matching import match
 from coverslip.cohort.question import Label
@@ -80,6 +81,16 @@ class Roster:
         }
         return dict(sorted(labels.items()))
 
+    def facts(self, *, by_patient: bool = False) -> dict[str, Facts]:
+        """Of each remaining case or patient. Where the table has no sites, TCGA barcodes do."""
+        rows = {n: self.rows[n].facts if n in self.rows else Facts() for n in self.remaining}
+        has_sites, of_owner = any(facts.sites for facts in rows.values()), defaultdict(list)
+        for name, facts in rows.items():
+            code = "" if has_sites else barcode(self.patient(name)).site
+            owner = self.patient(name) if by_patient else self.case(name)
+            of_owner[owner].append(replace(facts, sites=(code,)) if code else facts)
+        return {owner: Facts.joined(of_slides) for owner, of_slides in sorted(of_owner.items())}
+
     def match(self, labels: Labels) -> None:
         """Find each slide's row, and say what is left over."""
         matching = match(labels, self.files)
@@ -125,6 +136,12 @@ class Roster:
             other = "frozen" if kind == "diagnostic" else "diagnostic"
             of_other = [name for name in self.remaining if barcode(name).slide_kind == other]
             self._leave_out_tcga(of_other, f"{other}, not {kind}", f"--slide-kind {other}")
+
+    def leave_out_copies(self, originals: Mapping[str, str]) -> None:
+        """Leave out slides that are the same as another, given by name."""
+        for name, original in originals.items():
+            self._leave_out(name, Status.LEFT_OUT, f"It is a copy of {original}.")
+        self._mention("Left out as copies of another slide of the same patient", list(originals))
 
     def _leave_out_tcga(self, names: Sequence[str], what: str, option: str) -> None:
         if names and len(names) == len(self.remaining):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 import tomli_w
 from pydantic import Field
@@ -18,15 +18,20 @@ from coverslip.files import write_text
 from coverslip.methods.base import Method
 from coverslip.methods.registry import describe_method, find_method, make_method
 from coverslip.units import AnyPath
+from coverslip.validation.calibration import USUAL_COVERAGE
 from coverslip.workflows.recipes import read_recipe
 
+MOST_FOLDS = 50
 _LIBRARIES = ("numpy", "openslide-bin", "opencv-python-headless", "openvino", "timm", "torch")
 
 
 class RunSettings(Question):
     """All that decides a run, apart from its slides and its table."""
 
-    folds: int = Field(5, ge=2, le=50)
+    folds: int = Field(5, ge=2, le=MOST_FOLDS)
+    split: Literal["patient", "site"] = "patient"
+    coverage: float = Field(USUAL_COVERAGE, ge=0.5, lt=1)
+    """The share of each class that prediction sets are to hold."""
     seed: int = Field(0, ge=0, lt=2**63)
     table: TableOptions
     features: FeatureOptions
@@ -49,6 +54,8 @@ class RunSettings(Question):
         values["methods"] = _resolve_methods(values.get("methods", {}), methods, method_settings)
         if "target" not in values:
             raise InputError("Name the column to predict with --target.")
+        if values.get("split") == "site" and values["table"].fold_column:
+            raise InputError("--split site and --fold-column each decide the folds. Give one.")
         return cls.from_user(values)
 
     @property

@@ -15,74 +15,85 @@ from coverslip.encoders.stored import StoredEncoder
 from coverslip.errors import InputError
 from coverslip.features.identity import FeatureKind
 from coverslip.files import checksum
-from coverslip.methods.base import Method, Model, State, nested, part
+from coverslip.methods.base import Method, State, nested, part
 from coverslip.methods.registry import describe_method, make_method
 from coverslip.settings import Record
 from coverslip.slides.tiling import Tiling
 from coverslip.tasks.inference import AnyTask
+from coverslip.validation.calibration import USUAL_COVERAGE, Calibration
+from coverslip.validation.covariates import ClinicalModel
+from coverslip.validation.familiarity import Familiarity
+from coverslip.validation.scoring import Predictor
 
 _CARD, _WEIGHTS, _ENCODER = "model.json", "weights.safetensors", "encoder"
+# No method's name can start so.
+_FAMILIARITY = "_familiarity"
 
 
-class ModelCard(Record):
+class Terms(Record):
+    """What the model was asked, and how slides become its input."""
+
+    question: Question
+    task: AnyTask
+    features: FeatureKind
+    """Their width is 0 where every method reads pixels."""
+    tiling: Tiling | None = None
+    context: Tiling | None = None
+    """The coarser scale, if any method reads it."""
+    slide_kind: str = "auto"
+    """Of any TCGA slides that it was trained on."""
+    coverage: float = USUAL_COVERAGE
+    clinical: ClinicalModel | None = None
+    """It goes with the first method."""
+    training_fingerprints: list[str] = []
+    """One-way digests, by which a training slide is known if it is scored again."""
+
+
+class ModelCard(Terms):
     """model.json."""
 
     format: Literal[1] = 1
-    question: Question
-    task: AnyTask
-    slide_kind: str
-    """Of any TCGA slides that it was trained on."""
-    features: FeatureKind
-    """Their width is 0 where every method reads pixels."""
-    tiling: Tiling | None
-    context: Tiling | None
-    """The coarser scale, if any method reads it."""
     methods: dict[str, dict[str, object]]
+    calibrations: dict[str, Calibration]
     same_arrays: dict[str, str]
     """Arrays that methods share are stored once. This names the stored one for each other."""
-    training_fingerprints: list[str]
-    """One-way digests, by which a training slide is known if it is scored again."""
 
 
 @dataclass(frozen=True)
 class SavedModel:
     """The final models of a run, one for each method, fitted on all of its patients."""
 
-    question: Question
-    task: AnyTask
-    features: FeatureKind
-    methods: Mapping[str, Method]
-    models: Mapping[str, Model]
-    training_fingerprints: frozenset[str]
-    encoder: StoredEncoder | None
+    terms: Terms
+    predictors: Mapping[str, Predictor]
+    familiarity: Familiarity
+    encoder: StoredEncoder | None = None
     """None when the features came without theirs."""
-    tiling: Tiling | None = None
-    context: Tiling | None = None
-    slide_kind: str = "auto"
+
+    @property
+    def methods(self) -> dict[str, Method]:
+        """By the names that their results go under."""
+        return {name: predictor.method for name, predictor in self.predictors.items()}
 
     def save(self, folder: Path) -> None:
         """Write the folder."""
+        state = nested(_FAMILIARITY, self.familiarity.state())
+        for method, predictor in self.predictors.items():
+            state |= nested(method, predictor.model.state())
         arrays: State = {}
         same_arrays: dict[str, str] = {}
         first_of: dict[tuple[object, ...], str] = {}
-        for method, model in self.models.items():
-            for name, values in nested(method, model.state()).items():
-                content = (values.dtype, values.shape, hashlib.sha256(values.tobytes()).digest())
-                if first_of.setdefault(content, name) == name:
-                    # Safetensors writes an array's memory as it lies, whatever its strides.
-                    arrays[name] = np.asarray(values, order="C")
-                else:
-                    same_arrays[name] = first_of[content]
+        for name, values in state.items():
+            content = (values.dtype, values.shape, hashlib.sha256(values.tobytes()).digest())
+            if first_of.setdefault(content, name) == name:
+                # Safetensors writes an array's memory as it lies, whatever its strides.
+                arrays[name] = np.asarray(values, order="C")
+            else:
+                same_arrays[name] = first_of[content]
         ModelCard(
-            question=self.question,
-            slide_kind=self.slide_kind,
-            task=self.task,
-            features=self.features,
-            tiling=self.tiling,
-            context=self.context,
+            **dict(self.terms),
             methods={name: describe_method(method) for name, method in self.methods.items()},
+            calibrations={name: of.calibration for name, of in self.predictors.items()},
             same_arrays=same_arrays,
-            training_fingerprints=sorted(self.training_fingerprints),
         ).write(folder / _CARD)
         (folder / _WEIGHTS).write_bytes(save(arrays))
         if self.encoder:
@@ -105,24 +116,17 @@ class SavedModel:
             state = load_file(folder / _WEIGHTS)
             state |= {name: state[stored] for name, stored in card.same_arrays.items()}
             models = {n: method.restore(part(n, state), card.task) for n, method in methods.items()}
+            familiarity = Familiarity.restore(part(_FAMILIARITY, state))
         except (OSError, SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:
             raise InputError(
                 f"{folder / _WEIGHTS} is missing or damaged. Copy it again."
             ) from error
         encoder = StoredEncoder.read(folder / _ENCODER) if (folder / _ENCODER).exists() else None
-        seen = frozenset(card.training_fingerprints)
-        return cls(
-            card.question,
-            card.task,
-            card.features,
-            methods,
-            models,
-            seen,
-            encoder,
-            card.tiling,
-            card.context,
-            card.slide_kind,
-        )
+        predictors = {
+            name: Predictor(method, models[name], card.task, card.calibrations[name])
+            for name, method in methods.items()
+        }
+        return cls(Terms(**Terms.among(dict(card))), predictors, familiarity, encoder)
 
     @staticmethod
     def checksums(folder: Path) -> list[str]:

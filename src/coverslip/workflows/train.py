@@ -13,6 +13,7 @@ from coverslip.report.page import REPORT_FILES
 from coverslip.settings import digest
 from coverslip.slides.discovery import Inputs
 from coverslip.units import AnyPath
+from coverslip.workflows.duplicates import refuse_lookalikes, settle_copies
 from coverslip.workflows.intake import Intake
 from coverslip.workflows.learning import learn
 from coverslip.workflows.output_folder import OutputFolder
@@ -21,7 +22,6 @@ from coverslip.workflows.run_settings import RunSettings
 from coverslip.workflows.training_checks import (
     check_inputs,
     describe_task,
-    refuse_shared_slides,
     settle_task,
 )
 
@@ -47,6 +47,12 @@ def train(
     horizon: float | None = None,
     per: str | None = None,
     folds: int | None = None,
+    split: str | None = None,
+    fold_column: str | None = None,
+    site_column: str | None = None,
+    covariate: str | Sequence[str] | None = None,
+    subgroup: str | Sequence[str] | None = None,
+    coverage: float | None = None,
     seed: int | None = None,
     tune: int | None = None,
     features: AnyPath | None = None,
@@ -56,6 +62,7 @@ def train(
     tile_size: int | None = None,
     stride: int | None = None,
     min_tissue: float | None = None,
+    stain: str | None = None,
     mpp: float | None = None,
     precision: str | None = None,
     device: str = "auto",
@@ -68,6 +75,7 @@ def train(
     encoding: str | None = None,
     sheet: str | None = None,
     note: str = "",
+    anonymous: bool = False,
     overwrite: bool = False,
     quiet: bool = False,
 ) -> Results:
@@ -94,8 +102,8 @@ def train(
     roster.keep_comparable(run.table, own_labels=roster.per_slide and labels.names_slides)
     settle_task(roster, run)
     run = check_inputs(intake, run)
+    settle_copies(intake)
     reporter.say(describe_task(roster, run))
-    refuse_shared_slides(roster, intake.fingerprints)
 
     # Our own features bring their encoder, which this computer need not have.
     has_encoder = not intake.of_slides and intake.kind.identity
@@ -104,7 +112,7 @@ def train(
     folder = OutputFolder(Path(out), "train", job, _RUN_FILES, overwrite=overwrite)
     if not overwrite and folder.earlier_results():
         reporter.say("This run is already finished.")
-        return Results.read(folder.path)
+        return folder.results(anonymous=anonymous)
     folder.claim()
 
     if not any(method.needs.features for method in run.make_methods().values()):
@@ -114,5 +122,6 @@ def train(
         stored = choose_encoder(run.features, list(intake.sources.values()), root, device, reporter)
         intake.encode(root, stored, device)
         reporter.say(f"To reuse these features in another run, add: --features {root}")
+    refuse_lookalikes(intake)
     learn(run, intake, folder, device, note)
-    return Results.read(folder.path)
+    return folder.results(anonymous=anonymous)

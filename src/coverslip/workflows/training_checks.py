@@ -1,11 +1,10 @@
 """All that `train` makes sure of before its long work."""
 
-from collections.abc import Mapping
-
 from coverslip.errors import InputError, counted
 from coverslip.tasks.classification import Classification
 from coverslip.tasks.inference import AnyTask, infer_task
 from coverslip.validation.crossval import require_enough_patients
+from coverslip.workflows.folding import assign_folds
 from coverslip.workflows.intake import Intake
 from coverslip.workflows.roster import Roster
 from coverslip.workflows.run_settings import RunSettings
@@ -18,11 +17,13 @@ def settle_task(roster: Roster, run: RunSettings) -> AnyTask:
     labels = roster.labels()
     task = infer_task(run.question, list(labels.values()))
     of_patients = {(roster.patient(name), labels[roster.case(name)]) for name in roster.remaining}
-    require_enough_patients(task, task.encode([label for _, label in of_patients]), run.folds)
-    if len({patient for patient, _ in of_patients}) < max(run.folds, _FEWEST_PATIENTS):
+    dealt = 2 if run.table.fold_column or run.split == "site" else run.folds
+    require_enough_patients(task, task.encode([label for _, label in of_patients]), dealt)
+    if len({patient for patient, _ in of_patients}) < max(dealt, _FEWEST_PATIENTS):
         raise InputError(
-            f"There are too few patients for {run.folds} folds, however many slides they have."
+            f"There are too few patients for {dealt} folds, however many slides they have."
         )
+    assign_folds(roster, run, task)
     return task
 
 
@@ -60,15 +61,3 @@ def check_inputs(intake: Intake, run: RunSettings) -> RunSettings:
         options = options.resolved_as(identity)
     intake.require(methods, options.context_tiling if two_scales else None, in_training=True)
     return run.model_copy(update={"features": options})
-
-
-def refuse_shared_slides(roster: Roster, fingerprints: Mapping[str, str]) -> None:
-    """One slide under two patients would be trained on and scored."""
-    first: dict[str, str] = {}
-    for name, fingerprint in fingerprints.items():
-        other = first.setdefault(fingerprint, name)
-        if roster.patient(other) != roster.patient(name):
-            raise InputError(
-                f"{roster.files[other]} and {roster.files[name]} are the same slide, under "
-                "different patients. Remove one from the table."
-            )

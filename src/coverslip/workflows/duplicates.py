@@ -1,0 +1,50 @@
+"""Catching one slide under two names, which could be both trained on and scored."""
+
+import numpy as np
+from sklearn.neighbors import NearestNeighbors
+
+from coverslip.errors import InputError
+from coverslip.methods.scaling import Scaling
+from coverslip.workflows.intake import Intake
+from coverslip.workflows.roster import Roster
+
+# Of the usual distance to a slide's third neighbour. Different patients stay well above it.
+_ALIKE_BELOW, _NEIGHBOURS = 0.15, 3
+# Fewer features can agree by chance. More are projected down, which keeps distances.
+_FEWEST_FEATURES, _MOST_FEATURES = 64, 256
+
+
+def settle_copies(intake: Intake) -> None:
+    """Files with the same content count once for a patient, and are refused for two."""
+    roster, labels = intake.roster, intake.roster.labels()
+    first: dict[str, str] = {}
+    copies = {}
+    for name, fingerprint in intake.fingerprints.items():
+        if roster.case(name) in labels and (other := first.setdefault(fingerprint, name)) != name:
+            _refuse_if_apart(roster, other, name, "are the same slide")
+            copies[name] = other
+    roster.leave_out_copies(copies)
+
+
+def refuse_lookalikes(intake: Intake) -> None:
+    """A slide that was converted or compressed again is another file, with the same features."""
+    roster, labels = intake.roster, intake.roster.labels()
+    means = {name: mean for name, mean in intake.means.items() if roster.case(name) in labels}
+    names, rows = list(means), np.array(list(means.values()))
+    if len(rows) <= _NEIGHBOURS or rows.shape[1] < _FEWEST_FEATURES:
+        return
+    rows = Scaling.of_rows(rows)(rows)
+    if rows.shape[1] > _MOST_FEATURES:
+        rows = rows @ np.random.default_rng(0).normal(size=(rows.shape[1], _MOST_FEATURES))
+    distances, others = NearestNeighbors(n_neighbors=_NEIGHBOURS).fit(rows).kneighbors()
+    for own, rank in np.argwhere(distances < _ALIKE_BELOW * np.median(distances[:, -1])):
+        likeness = "are so alike that they must be one slide, or sections of one block"
+        _refuse_if_apart(roster, names[own], names[others[own, rank]], likeness)
+
+
+def _refuse_if_apart(roster: Roster, first: str, second: str, likeness: str) -> None:
+    if roster.patient(first) != roster.patient(second):
+        raise InputError(
+            f"{roster.files[first]} and {roster.files[second]} {likeness}, under different "
+            "patients. Correct the patient, or remove one from the table."
+        )
