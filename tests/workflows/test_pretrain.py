@@ -20,8 +20,15 @@ def pretrained(slide_cohort, tmp_path_factory):
     return pretrain(slide_cohort, tmp_path_factory.mktemp("encoder"))
 
 
-def test_the_held_out_loss_falls_and_the_report_maps_the_tiles(pretrained):
-    assert pretrained.loss_after < pretrained.loss_before
+def test_the_held_out_loss_falls(slide_cohort, tmp_path):
+    longer = BRIEF | {"epochs": 12, "view_size": 48, "learning_rate": 1e-3}
+    tuned = coverslip.pretrain(
+        slide_cohort / "slides", out=tmp_path, backbone=BACKBONE, settings=longer
+    )
+    assert tuned.loss_after < tuned.loss_before - 0.1
+
+
+def test_the_report_gives_the_loss_and_maps_the_tiles(pretrained):
     figures = {path.stem for path in (pretrained.folder / "figures").iterdir()}
     assert figures == {"loss", "map-before", "map-after"}
     assert f"{pretrained.loss_after:.3f}" in pretrained.report.read_text(encoding="utf-8")

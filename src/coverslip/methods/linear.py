@@ -1,6 +1,7 @@
 """`linear`: ridge regression on a summary of each patient's tiles."""
 
 from dataclasses import dataclass
+from functools import partial
 from operator import attrgetter
 from typing import ClassVar, Literal, TypeAlias
 
@@ -28,27 +29,44 @@ class LinearModel(Model):
     pooling: Pooling
     weights: Floats
     offset: Floats
+    centre: Floats
+    """The training patients' mean summary."""
 
     def predict(self, case: Case) -> Prediction:
-        """Score the summary, and set each tile about that by how it leans."""
+        """Score the summary, and share that out among the tiles."""
         logits = _SUMMARIES[self.pooling](case) @ self.weights + self.offset
-        terms, weights = case.features(), self.weights
+        parts = self._parts(case)
+        return Prediction(logits, tile_logits=parts - parts.mean(axis=0, dtype=np.float64) + logits)
+
+    def _parts(self, case: Case) -> Floats:
+        """Each tile's logits, up to a constant."""
+        if self.pooling == "mean":
+            return case.features() @ self.weights
+        distances = case.features() - case.mean.astype(np.float32)
         if self.pooling == "spread":
             # The mean of these is the variance over the deviation, which is the deviation.
-            terms = terms - case.mean.astype(np.float32)
-            terms *= terms
-            terms /= np.maximum(case.deviation, 1e-12).astype(np.float32)
-        elif self.pooling == "extremes":
-            # A tile that is high in a feature raises its highest value and its lowest alike.
-            weights = np.add(*np.split(weights, 2))
-        leanings = terms @ weights
-        return Prediction(
-            logits, tile_logits=leanings - leanings.mean(axis=0, dtype=np.float64) + logits
+            distances *= distances
+            return distances @ (self.weights / np.maximum(case.deviation, 1e-12)[:, None]).astype(
+                np.float32
+            )
+        terms = (case.extremes - self.centre)[:, None] * self.weights
+        reaches = np.split(case.extremes, 2) - case.mean
+        return np.asarray(
+            case.tiles * sum(map(partial(_shared_out, distances), reaches, np.split(terms, 2)))
         )
 
     def state(self) -> State:
-        """The weights and the offset."""
-        return {"weights": self.weights, "offset": self.offset}
+        """The weights, the offset and the centre."""
+        return {"weights": self.weights, "offset": self.offset, "centre": self.centre}
+
+
+def _shared_out(distances: Floats, reach: Floats, terms: Floats) -> Floats:
+    """Give each feature's term to the tiles near its extreme. One tile alone would be speckle."""
+    nearness = distances / np.where(np.abs(reach) > 1e-12, reach, np.inf).astype(np.float32)
+    np.maximum(nearness, 0, out=nearness)
+    for _ in range(2):
+        nearness *= nearness
+    return nearness @ (terms / nearness.sum(axis=0).clip(1)[:, None]).astype(np.float32)
 
 
 class Linear(Method):
@@ -67,11 +85,13 @@ class Linear(Method):
     def fit(self, training: Training) -> Fit:
         """Fit the standardised summaries."""
         rows = np.array([_SUMMARIES[self.pooling](case) for case in training.cases])
-        ridge = fit_ridge(rows, Scaling.of_rows(rows), training, balanced=self.balanced)
+        scaling = Scaling.of_rows(rows)
+        ridge = fit_ridge(rows, scaling, training, balanced=self.balanced)
         weights, offset = ridge.weights.astype(np.float32), ridge.offset.astype(np.float32)
         training.advance(1)
-        return Fit(LinearModel(self.pooling, weights, offset), ridge.inner_logits, [ridge.curve])
+        model = LinearModel(self.pooling, weights, offset, scaling.mean)
+        return Fit(model, ridge.inner_logits, [ridge.curve])
 
     def restore(self, state: State, task: Task) -> Model:  # noqa: ARG002
         """The model that gave this state."""
-        return LinearModel(self.pooling, state["weights"], state["offset"])
+        return LinearModel(self.pooling, state["weights"], state["offset"], state["centre"])

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from coverslip.features.case import Case, patient_numbers
@@ -75,7 +76,8 @@ class Familiarity:
 def _summaries(case: Case) -> Floats:
     """A row for each slide: its mean features or, with none, its colours and their grain."""
     if case.bags[0].mean.size:
-        return np.array([bag.mean for bag in case.bags])
+        # Their length varies much within a cohort, and says little of where a slide is from.
+        return np.asarray(normalize([bag.mean for bag in case.bags]))
     assert case.cache
     rows = []
     for slide in case.tiled_slides():
