@@ -66,7 +66,8 @@ def _shared_out(distances: Floats, reach: Floats, terms: Floats) -> Floats:
     np.maximum(nearness, 0, out=nearness)
     for _ in range(2):
         nearness *= nearness
-    return nearness @ (terms / nearness.sum(axis=0).clip(1)[:, None]).astype(np.float32)
+    shares = terms / nearness.sum(axis=0).clip(1)[:, None]
+    return np.asarray(nearness @ shares.astype(np.float32))
 
 
 class Linear(Method):
