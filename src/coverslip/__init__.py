@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from coverslip.errors import InputError
 
 if TYPE_CHECKING:
+    from coverslip.workflows.cores import cores
     from coverslip.workflows.demo import demo
     from coverslip.workflows.embed import embed
     from coverslip.workflows.inspect import inspect
@@ -13,9 +14,21 @@ if TYPE_CHECKING:
     from coverslip.workflows.pretrain import pretrain
     from coverslip.workflows.tmb import tmb
     from coverslip.workflows.train import train
+    from coverslip.workflows.view import view
 
 __version__ = "0.1.0"
-__all__ = ["InputError", "demo", "embed", "inspect", "predict", "pretrain", "tmb", "train"]
+__all__ = [
+    "InputError",
+    "cores",
+    "demo",
+    "embed",
+    "inspect",
+    "predict",
+    "pretrain",
+    "tmb",
+    "train",
+    "view",
+]
 
 
 def __getattr__(name: str) -> object:

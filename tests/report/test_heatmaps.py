@@ -20,7 +20,7 @@ def test_a_tile_in_the_far_corner_of_a_long_slide_is_drawn_where_it_lies():
 
 
 def test_evidence_for_is_red_against_is_blue_and_none_is_pale():
-    scale = ColourScale("evidence", 2)
+    scale = ColourScale(shows="evidence", evidence_limit=2)
     against, neutral, towards = scale.colours(scale.positions(np.array([-9, 0, 9.0]))).astype(int)
     assert against[2] > against[0] + 50
     assert towards[0] > towards[2] + 50
@@ -28,7 +28,7 @@ def test_evidence_for_is_red_against_is_blue_and_none_is_pale():
 
 
 def test_average_attention_is_the_middle_of_the_bar():
-    assert ColourScale("attention").positions(np.array([0, 1 / 8, 1, 8, 99])).tolist() == [
+    assert ColourScale(shows="attention").positions(np.array([0, 1 / 8, 1, 8, 99])).tolist() == [
         0,
         0,
         0.5,

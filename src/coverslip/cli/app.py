@@ -1,5 +1,6 @@
 """The commands. Each passes its options, by name, to the function that it is named for."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -59,6 +60,9 @@ def inspect(
     stride: shared.Stride = None,
     min_tissue: shared.MinTissue = None,
     stain: shared.Stain = None,
+    annotations: shared.Annotations = None,
+    inside: shared.Inside = None,
+    outside: shared.Outside = None,
     precision: shared.Precision = None,
     device: shared.Device = "auto",
     slide_table: shared.SlideTable = None,
@@ -92,6 +96,9 @@ def embed(
     stride: shared.Stride = None,
     min_tissue: shared.MinTissue = None,
     stain: shared.Stain = None,
+    annotations: shared.Annotations = None,
+    inside: shared.Inside = None,
+    outside: shared.Outside = None,
     precision: shared.Precision = None,
     device: shared.Device = "auto",
     slide_table: shared.SlideTable = None,
@@ -210,6 +217,9 @@ def train(
     stride: shared.Stride = None,
     min_tissue: shared.MinTissue = None,
     stain: shared.Stain = None,
+    annotations: shared.Annotations = None,
+    inside: shared.Inside = None,
+    outside: shared.Outside = None,
     precision: shared.Precision = None,
     device: shared.Device = "auto",
     slide_table: shared.SlideTable = None,
@@ -259,6 +269,7 @@ def predict(
     site_column: shared.SiteColumn = None,
     subgroup: shared.Subgroup = None,
     mpp: shared.Mpp = None,
+    annotations: shared.Annotations = None,
     features: shared.Features = None,
     device: shared.Device = "auto",
     slide_table: shared.SlideTable = None,
@@ -280,6 +291,22 @@ def predict(
         results = coverslip.predict(**arguments)
         show_results(results)
     exit_if_slides_failed(results)
+
+
+@app.command()
+def view(
+    folder: Annotated[Path, typer.Argument(help="A run or a prediction.", metavar="DIR")],
+    slides: Annotated[
+        list[Path] | None, option("Where the slides are, if not where they were.")
+    ] = None,
+    port: Annotated[int, option("Default: any free one.")] = 0,
+) -> None:
+    """Zoom into the slides under their heatmaps, in a browser on this computer."""
+    arguments = dict(locals())
+    with plain_errors(), coverslip.view(**arguments) as viewer, suppress(KeyboardInterrupt):
+        typer.echo(f"Open {viewer.url}\nAnyone on this computer with that address sees the slides.")
+        typer.echo("Press Ctrl+C to stop.")
+        viewer.process.wait()
 
 
 @app.command()
@@ -325,6 +352,41 @@ def pretrain(
     typer.echo(f"Held-out loss: {result.loss_before:.3f} before, {result.loss_after:.3f} after.")
     typer.echo(f"To use it, add: --encoder {result.folder}")
     typer.echo(f"Report: {result.report}")
+    exit_if_slides_failed(result)
+
+
+@app.command()
+def cores(
+    slides: shared.Slides,
+    out: Annotated[Path, option("The folder for the cores, their table and a picture to check.")],
+    layout: Annotated[
+        Path | None, option("A sheet of patients, or a folder with one named for each slide.")
+    ] = None,
+    positions: Annotated[Path | None, option("A cores.csv that you have corrected.")] = None,
+    turn: Annotated[
+        int, option("Degrees clockwise by which the scan must turn to match the layout.")
+    ] = 0,
+    mirror: Annotated[
+        bool, option("Flip the scan left to right, before any turn.", None, "--mirror")
+    ] = False,
+    mpp: shared.Mpp = None,
+    encoding: shared.Encoding = None,
+    sheet: shared.Sheet = None,
+    overwrite: Annotated[
+        bool, option("Replace earlier cores.", shared.OUTPUT, "--overwrite")
+    ] = False,
+    quiet: shared.Quiet = False,
+) -> None:
+    """Split a tissue microarray into named cores, which `train` takes as slides."""
+    arguments = dict(locals())
+    with plain_errors():
+        result = coverslip.cores(**arguments)
+    folder = result.folder
+    if result.patients:
+        typer.echo(
+            f"To train, give {folder / 'cores'} with --slide-table {folder / 'patients.csv'}"
+        )
+    typer.echo(f"Positions: {folder / 'cores.csv'}\nCheck the pictures: {folder / 'pictures'}")
     exit_if_slides_failed(result)
 
 

@@ -40,6 +40,15 @@ MinTissue = Annotated[
 Stain = Annotated[
     str | None, option("Normalise each slide: macenko, reinhard or none (default).", SLIDES)
 ]
+Annotations = Annotated[
+    Path | None, option("A folder of GeoJSON or XML files, each named for its slide.", SLIDES)
+]
+Inside = Annotated[
+    list[str] | None, option("Keep only tiles in this annotated class.", SLIDES, metavar="CLASS")
+]
+Outside = Annotated[
+    list[str] | None, option("Leave out tiles in this annotated class.", SLIDES, metavar="CLASS")
+]
 Precision = Annotated[
     str | None, option("auto, int8, float16 or float32. Default: auto, the fastest.", SLIDES)
 ]

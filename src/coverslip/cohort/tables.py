@@ -88,18 +88,8 @@ def read_table(
     path: Path, expected: Collection[str], *, encoding: str = "utf-8", sheet: str | None = None
 ) -> Table:
     """Read a table. The separator, sheet and header row are those that show most of `expected`."""
-    if not path.is_file():
-        raise InputError(f"There is no table at {path}. Check the path.")
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path} is over {MAX_BYTES // 10**6} MB, too large for a label table.")
     keys = {column_key(name) for name in expected}
-    if path.suffix.lower() in _WORKBOOK_SUFFIXES:
-        rows, separator = _workbook_rows(path, keys, sheet), ""
-    else:
-        rows, separator = _text_rows(path, keys, encoding)
-    if not rows:
-        raise InputError(f"{path} is empty.")
-
+    rows, separator = read_rows(path, keys, encoding=encoding, sheet=sheet)
     header = max(rows[:_ROWS_SEARCHED_FOR_HEADER], key=lambda row: _header_score([row], keys))
     width = len(header.cells)
     body = [row for row in rows if row.number > header.number and row.cells != header.cells]
@@ -113,6 +103,23 @@ def read_table(
         raise InputError(f"{path} has no rows below its header.")
     padded = [Row(number, (cells + [""] * width)[:width]) for number, cells in body]
     return Table(path, header.cells, padded, separator)
+
+
+def read_rows(
+    path: Path, keys: set[str], *, encoding: str, sheet: str | None
+) -> tuple[list[Row], str]:
+    """The rows that are not empty, and any separator. `keys` are of names that it may hold."""
+    if not path.is_file():
+        raise InputError(f"There is no table at {path}. Check the path.")
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path} is over {MAX_BYTES // 10**6} MB, too large for a label table.")
+    if path.suffix.lower() in _WORKBOOK_SUFFIXES:
+        rows, separator = _workbook_rows(path, keys, sheet), ""
+    else:
+        rows, separator = _text_rows(path, keys, encoding)
+    if not rows:
+        raise InputError(f"{path} is empty.")
+    return rows, separator
 
 
 def _header_score(rows: Iterable[Row], keys: set[str]) -> tuple[int, int]:

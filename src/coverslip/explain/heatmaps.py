@@ -1,7 +1,6 @@
 """A slide's tile scores, drawn over the slide."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Self
 
 import cv2
@@ -10,9 +9,12 @@ from matplotlib import colormaps
 from PIL import Image, ImageDraw
 
 from coverslip.explain.fonts import font_for
+from coverslip.explain.outlines import Outlines, draw_outlines
 from coverslip.features.bag import Layout
 from coverslip.methods.base import Heatmap
-from coverslip.units import Floats, Pixels
+from coverslip.settings import Record
+from coverslip.slides.slide import resize
+from coverslip.units import Floats, Integers, Pixels
 
 PICTURE_SIDE = 1000
 _OPACITY = 0.6
@@ -21,8 +23,7 @@ _MARGIN, _LEGEND_HEIGHT, _LEGEND_WIDTH = 16, 112, 640
 _ATTENTION_RANGE = 8
 
 
-@dataclass(frozen=True)
-class ColourScale:
+class ColourScale(Record):
     """One scale serves all of a method's slides, so that their colours can be compared."""
 
     shows: Heatmap
@@ -33,7 +34,7 @@ class ColourScale:
     def of(cls, shows: Heatmap, cohort_scores: Sequence[Floats]) -> Self:
         """Only the strongest twentieth of a cohort's evidence reaches the ends."""
         sample = np.concatenate([scores[:: len(scores) // 500 + 1] for scores in cohort_scores])
-        return cls(shows, float(np.quantile(np.abs(sample), 0.95)) or 1.0)
+        return cls(shows=shows, evidence_limit=float(np.quantile(np.abs(sample), 0.95)) or 1.0)
 
     def positions(self, scores: Floats) -> Floats:
         """Where scores lie on the colour bar, from 0 to 1."""
@@ -49,6 +50,12 @@ class ColourScale:
         """Both colour maps suit colour-blind readers."""
         colour_map = colormaps["viridis" if self.shows == "attention" else "RdBu_r"]
         return np.asarray(colour_map(0.05 + 0.9 * positions, bytes=True)[..., :3], np.uint8)
+
+    @property
+    def gradient(self) -> str:
+        """The colour bar in CSS."""
+        stops = ", ".join(f"#{bytes(rgb).hex()}" for rgb in self.colours(np.linspace(0, 1, 9)))
+        return f"linear-gradient(to right, {stops})"
 
     def wording(self, subject: str) -> tuple[str, tuple[str, str, str]]:
         """What the colours show, and the labels of the bar's ends and middle."""
@@ -68,25 +75,34 @@ class Backdrop:
     def __init__(self, thumbnail: Image.Image | None, layout: Layout) -> None:
         zoom = PICTURE_SIDE / max(layout.width, layout.height)
         size = (max(1, round(layout.width * zoom)), max(1, round(layout.height * zoom)))
-        grey = thumbnail.convert("L").resize(size) if thumbnail else Image.new("L", size, "white")
-        self._grey = np.asarray(grey.convert("RGB"))
+        grey = np.asarray(thumbnail.convert("L") if thumbnail else Image.new("L", size, "white"))
+        self._grey = np.asarray(cv2.cvtColor(resize(grey, *size), cv2.COLOR_GRAY2RGB), np.uint8)
         self._opacity = _OPACITY if thumbnail else 1
-        scale = np.array(size) / (layout.width, layout.height)
-        # Tiles that overlap are each drawn over their middle.
-        drawn = min(layout.side, layout.step)
-        corners = layout.coords + (layout.side - drawn) / 2
-        starts = np.round(corners * scale).astype(int)
-        lasts = np.maximum(np.round((corners + drawn) * scale).astype(int) - 1, starts)
-        self._boxes = list(zip(starts.tolist(), lasts.tolist(), strict=True))
+        self._layout, self._scale = layout, np.array(size) / (layout.width, layout.height)
 
-    def overlay(self, colours: Pixels) -> Image.Image:
+    def overlay(self, colours: Pixels, outlines: Outlines | None = None) -> Image.Image:
         """The slide with a colour on each tile."""
-        tinted = self._grey.copy()
-        for box, colour in zip(self._boxes, colours.tolist(), strict=True):
-            cv2.rectangle(tinted, *box, colour, cv2.FILLED)
-        return Image.fromarray(
-            cv2.addWeighted(tinted, self._opacity, self._grey, 1 - self._opacity, 0)
-        )
+        tinted, layout = self._grey.copy(), self._layout
+        paint(tinted, layout.coords, layout.side, layout.step, self._scale, colours)
+        blended = cv2.addWeighted(tinted, self._opacity, self._grey, 1 - self._opacity, 0)
+        picture = Image.fromarray(blended)
+        draw_outlines(picture, outlines or {}, self._scale)
+        return picture
+
+
+def paint(
+    canvas: Pixels, coords: Integers, side: int, step: int, scale: Floats | float, colours: Pixels
+) -> None:
+    """Fill each tile's box, rounding last. Tiles that overlap are each drawn over their middle."""
+    drawn = min(side, step)
+    corners = coords + (side - drawn) / 2
+    starts = np.round(corners * scale).astype(int)
+    lasts = np.maximum(np.round((corners + drawn) * scale).astype(int) - 1, starts)
+    seen = ((lasts >= 0) & (starts < canvas.shape[1::-1])).all(axis=1)
+    for box in zip(
+        starts[seen].tolist(), lasts[seen].tolist(), colours[seen].tolist(), strict=True
+    ):
+        cv2.rectangle(canvas, *box, cv2.FILLED)
 
 
 def with_legend(picture: Image.Image, title: str, scale: ColourScale, subject: str) -> Image.Image:

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from coverslip.explain.outlines import Outlines, draw_outlines
 from coverslip.slides.tiling import TileGrid
 from coverslip.slides.tissue import TissueMap
 
@@ -12,7 +13,7 @@ _OUTLINE, _TILE = (0, 158, 115), (40, 40, 40)
 _SMALLEST_DRAWN_TILE = 5
 
 
-def tissue_picture(tissue: TissueMap, grid: TileGrid) -> Image.Image:
+def tissue_picture(tissue: TissueMap, grid: TileGrid, annotated: Outlines) -> Image.Image:
     """Tissue is outlined in green, kept tiles are boxed, and everything else is faded."""
     zoom = _SIDE / max(tissue.mask.shape)
     size = (max(1, round(tissue.mask.shape[1] * zoom)), max(1, round(tissue.mask.shape[0] * zoom)))
@@ -28,4 +29,6 @@ def tissue_picture(tissue: TissueMap, grid: TileGrid) -> Image.Image:
     mask = cv2.resize(tissue.mask.astype(np.uint8), size, interpolation=cv2.INTER_NEAREST_EXACT)
     outlines, _ = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     cv2.drawContours(picture, outlines, -1, _OUTLINE, 2)
-    return Image.fromarray(picture)
+    page = Image.fromarray(picture)
+    draw_outlines(page, annotated, scale)
+    return page

@@ -34,6 +34,9 @@ class Layout:
     height: SlidePixels
     step: SlidePixels
     """From one tile to the next. It is less than the side where tiles overlap."""
+    origin: tuple[int, int] = (0, 0)
+    """Of the slide's bounds, where that is known."""
+    mpp: float | None = None
 
     @property
     def grid(self) -> TileGrid:
@@ -73,7 +76,8 @@ class Bag:
         cls, source: SlideSource, grid: TileGrid, tiling: Tiling, jpeg: bytes
     ) -> Self:
         """The tiles of a slide, for methods that read only pixels."""
-        layout = Layout(grid.coords, grid.side, source.width, source.height, tiling.step(grid.side))
+        size, step = (source.width, source.height), tiling.step(grid.side)
+        layout = Layout(grid.coords, grid.side, *size, step, source.origin, source.mpp)
         bag = cls.of(source.name, source.path, np.empty((len(grid.coords), 0), np.float32), layout)
         return replace(bag, fingerprint=source.fingerprint, jpeg=jpeg)
 
@@ -185,7 +189,8 @@ def _read_layout(file: h5py.File, tiles: int, provenance: Provenance | None) -> 
     coords = np.asarray(dataset[:], np.int64)
     if provenance:
         side, size = provenance.tile_side, (provenance.width, provenance.height)
-        return Layout(coords, side, *size, provenance.identity.tiling.step(side))
+        step = provenance.identity.tiling.step(side)
+        return Layout(coords, side, *size, step, provenance.origin, provenance.mpp)
     # Other tools' files may not state a tile's side, but their usual step between tiles shows it.
     steps = np.concatenate(
         [np.diff(coords[np.lexsort(keys)], axis=0) for keys in (coords.T, coords.T[::-1])]

@@ -1,5 +1,6 @@
 """What makes features comparable."""
 
+from operator import attrgetter
 from typing import Literal
 
 from coverslip.encoders.stored import EncoderIdentity
@@ -41,10 +42,12 @@ class Provenance(Record):
     width: SlidePixels
     height: SlidePixels
     tile_side: SlidePixels
+    origin: tuple[int, int] = (0, 0)
+    """Of the slide's bounds."""
+    selection: str | None = None
+    """A digest of any annotations that chose the tiles."""
 
     def of_same_slide(self, other: "Provenance | None") -> bool:
-        """Whether both came from one slide, read at one resolution."""
-        return other is not None and (self.slide_fingerprint, self.mpp) == (
-            other.slide_fingerprint,
-            other.mpp,
-        )
+        """Whether both came from one slide, with one resolution and choice of tiles."""
+        same = attrgetter("slide_fingerprint", "mpp", "selection")
+        return other is not None and same(self) == same(other)

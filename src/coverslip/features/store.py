@@ -56,6 +56,7 @@ class FeatureStore:
         spec, precision = encoder.identity.spec, encoder.identity.precision
         name = f"{tiling.magnification:g}x_{tiling.tile_size}px_{spec.name}_{precision}"
         name += "" if tiling.stain == "none" else f"_{tiling.stain}"
+        name += "_annotated" if tiling.selects else ""
         folder = root / (f"{name}_over_{tiling.parents_of:g}x" if tiling.parents_of else name)
         if folder.exists():
             folder = folder.with_name(f"{folder.name}_{digest(identity)[:8]}")
@@ -125,6 +126,8 @@ class FeatureStore:
             width=source.width,
             height=source.height,
             tile_side=self.identity.tiling.side_on(source.mpp),
+            origin=source.origin,
+            selection=source.selection,
         )
 
 

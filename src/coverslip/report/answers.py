@@ -1,4 +1,4 @@
-"""The first method's answer for each case, in words, and which of them to show first."""
+"""A method's answer for each case, in words, and which of them to show first."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,11 +22,16 @@ class Answer:
     wrong: bool
     strength: float
 
+    @property
+    def call(self) -> str:
+        """The prediction without its probability."""
+        return called if isinstance(called := self.row["prediction"], str) else self.prediction
 
-def answers_of(study: Study, rows: Sequence[PredictionRow]) -> list[Answer]:
+
+def answers_of(study: Study, rows: Sequence[PredictionRow], method: str) -> list[Answer]:
     """Errors first, and then the surest or highest."""
     answers = []
-    for case, row in zip(study.cases, rows, strict=False):
+    for case, row in zip(study.cases, (r for r in rows if r["method"] == method), strict=True):
         label, called = str(row["label"]), row["prediction"]
         if isinstance(called, str):
             strength = float(row[f"p_{called}"])

@@ -1,23 +1,28 @@
-"""Writing each slide's heatmaps, and the small copies that the page shows."""
+"""Writing each slide's heatmaps and tile scores, and the small copies that the page shows."""
 
-import io
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+import simplejpeg
 from PIL import Image
 
-from coverslip.explain.grad_cam_sheet import grad_cam_sheet
-from coverslip.explain.heatmaps import Backdrop, ColourScale, with_legend
-from coverslip.features.bag import Bag
+from coverslip.explain.atlas import FOLDER
+from coverslip.explain.exports import write_geojson, write_tile_table
+from coverslip.explain.heatmaps import Backdrop, with_legend
+from coverslip.explain.sheets import both_ends, grad_cam_sheet, sheet
 from coverslip.features.case import pixels_of
 from coverslip.jobs import in_threads
 from coverslip.progress import Reporter
-from coverslip.report.study import Study, file_name
-from coverslip.validation.scoring import heatmap_of
+from coverslip.report.layers import Layers
+from coverslip.report.study import MappedSlide, Study, file_name
+from coverslip.slides.slide import resize
+from coverslip.units import Pixels
 
-# The more slides, the smaller their copies, so that the page stays within about 10 MB.
+# The more slides, the smaller their copies, so that the page stays under 15 MB.
 _PREVIEW_SIDES = ((100, 420), (500, 220), (2000, 110))
-GRAD_CAM = "Grad-CAM"
+_SHEET_TILE = 128
+GRAD_CAM, TOP_TILES = "Grad-CAM", "top-tiles"
 
 
 @dataclass(frozen=True)
@@ -27,72 +32,84 @@ class Preview:
     slide: str
     case: str
     files: dict[str, str]
-    """Each method's full picture, and any `GRAD_CAM`, relative to the report."""
+    """Each method's full picture, and any sheets of tiles, relative to the report."""
     jpeg: bytes | None
 
 
-def colour_scales(study: Study) -> dict[str, ColourScale]:
-    """Each method's scale."""
-    return {
-        name: ColourScale.of(
-            heatmap_of(method, study.task),
-            [score.tile_scores for score in study.results[name].scores],
-        )
-        for name, method in study.methods.items()
-    }
-
-
-def write_heatmaps(study: Study, folder: Path, reporter: Reporter) -> list[Preview]:
+def write_heatmaps(study: Study, layers: Layers, folder: Path, reporter: Reporter) -> list[Preview]:
     """Draw every slide that has coordinates, for every method."""
-    slides = [
-        (position, bag, rows)
-        for position, case in enumerate(study.cases)
-        for bag, rows in zip(case.bags, case.rows_of_bags, strict=True)
-        if bag.layout
-    ]
+    slides = study.mapped_slides()
     side = next((side for most, side in _PREVIEW_SIDES if len(slides) <= most), None)
-    scales = colour_scales(study)
-
-    def draw(slide: tuple[int, Bag, slice]) -> Preview:
-        position, bag, rows = slide
-        assert bag.layout
-        backdrop, pages, jpeg = Backdrop(bag.thumbnail(), bag.layout), {}, io.BytesIO()
-        for name, scale in scales.items():
-            score = study.results[name].scores[position]
-            picture = backdrop.overlay(scale.colours(scale.positions(score.tile_scores[rows])))
-            subject = study.task.evidence_name(score.call)
-            pages[name] = with_legend(picture, f"{bag.name} ({name})", scale, subject)
-            if side and not jpeg.tell():
-                picture.thumbnail((side, side), Image.Resampling.BOX)
-                picture.save(jpeg, "JPEG", quality=60)
-        if sheet := _grad_cam(study, position, bag, rows):
-            pages[GRAD_CAM] = sheet
-        files = {name: f"heatmaps/{bag.name}.{file_name(name)}.jpg" for name in pages}
-        for name, page in pages.items():
-            page.save(folder / files[name], quality=85)
-        return Preview(bag.name, study.cases[position].name, files, jpeg.getvalue() or None)
-
     if slides:
-        (folder / "heatmaps").mkdir()
+        (folder / FOLDER).mkdir()
     previews = []
     with reporter.bar("Drawing heatmaps", len(slides), "slides") as bar:
-        for preview in in_threads(draw, slides):
+        for preview in in_threads(lambda one: _write(study, layers, one, folder, side), slides):
             previews.append(preview)
             bar.advance()
     return previews
 
 
-def _grad_cam(study: Study, position: int, bag: Bag, rows: slice) -> Image.Image | None:
+def _write(
+    study: Study, layers: Layers, slide: MappedSlide, folder: Path, side: int | None
+) -> Preview:
+    name, scores, thumbnail = slide.bag.name, layers.scores(slide), slide.bag.thumbnail()
+    backdrop, outlines = Backdrop(thumbnail, slide.layout), slide.annotations.outlines()
+    pages, jpeg = {}, None
+    for method in study.methods:
+        layer = layers.usual(method, slide.position)
+        colours = layer.scale.colours(layer.scale.positions(scores[layer.column]))
+        picture = backdrop.overlay(colours, outlines)
+        pages[method] = with_legend(picture, f"{name} ({method})", layer.scale, layer.subject)
+        if method == study.first:
+            write_geojson(
+                folder / FOLDER / f"{name}.geojson", slide.layout, scores, colours, thumbnail
+            )
+            jpeg = as_jpeg(_fitted(picture, side), quality=60) if side else None
+    write_tile_table(folder / FOLDER / f"{name}.tiles.csv", slide.layout, scores)
+    sheets = {TOP_TILES: _top_tiles(study, layers, slide), GRAD_CAM: _grad_cam(study, slide)}
+    pages |= {title: page for title, page in sheets.items() if page}
+    files = {title: f"{FOLDER}/{name}.{file_name(title)}.jpg" for title in pages}
+    for title, page in pages.items():
+        (folder / files[title]).write_bytes(as_jpeg(np.asarray(page)))
+    return Preview(name, study.cases[slide.position].name, files, jpeg)
+
+
+def as_jpeg(pixels: Pixels, quality: int = 85) -> bytes:
+    """A picture for a page or a file."""
+    return bytes(
+        simplejpeg.encode_jpeg(np.ascontiguousarray(pixels), quality, colorsubsampling="420")
+    )
+
+
+def _fitted(picture: Image.Image, side: int) -> Pixels:
+    width, height = (max(1, round(length * side / max(picture.size))) for length in picture.size)
+    return resize(np.asarray(picture), width, height)
+
+
+def _top_tiles(study: Study, layers: Layers, slide: MappedSlide) -> Image.Image | None:
+    chosen = {}
+    for method in study.methods:
+        scores = study.results[method].scores[slide.position].tile_scores[slide.rows]
+        column = layers.usual(method, slide.position).column
+        chosen[f"Highest {column}"], chosen[f"Lowest {column}"] = both_ends(scores)
+    tiles = np.unique(np.concatenate(list(chosen.values())))
+    if not (pictures := dict(zip(tiles, slide.pictures(tiles, _SHEET_TILE), strict=False))):
+        return None
+    return sheet(
+        {title: [pictures[tile] for tile in of] for title, of in chosen.items() if len(of)}
+    )
+
+
+def _grad_cam(study: Study, slide: MappedSlide) -> Image.Image | None:
     maps, tiles = {}, None
     for name, result in study.results.items():
-        score = result.scores[position]
+        score = result.scores[slide.position]
         if score.focus is not None and score.grad_cam is not None:
-            here = (rows.start <= score.focus) & (score.focus < rows.stop)
-            tiles = score.focus[here]
-            subject = study.task.about_the_call().evidence_name(score.call)
+            here = (slide.rows.start <= score.focus) & (score.focus < slide.rows.stop)
+            tiles, subject = score.focus[here], study.task.evidence_name(score.call)
             maps[f"{name}: yellow speaks most for {subject}"] = score.grad_cam[here]
     if tiles is None:
         return None
-    return grad_cam_sheet(
-        f"{bag.name}: top tiles", list(pixels_of(study.cases[position]).read(tiles)), maps
-    )
+    pixels = list(pixels_of(study.cases[slide.position]).read(tiles))
+    return grad_cam_sheet(f"{slide.bag.name}: top tiles", pixels, maps)

@@ -1,5 +1,6 @@
 """metrics.json: every figure in the report."""
 
+from coverslip.report.agreement import Agreement, measure_agreement
 from coverslip.report.measurements import Measurements, measure
 from coverslip.report.methods_paragraph import methods_paragraph
 from coverslip.report.study import Study
@@ -18,6 +19,8 @@ class Metrics(Measurements):
     folds: int | None
     labels: dict[str, int | float]
     """Of the cases behind the figures: each class's count, a number's range, or the events."""
+    agreement: dict[str, dict[str, Agreement]]
+    """Of heatmaps with annotations, by class and method."""
     methods_paragraph: str
 
 
@@ -33,5 +36,6 @@ def summarise(study: Study) -> Metrics:
         tiles=sum(case.tiles for case in study.cases),
         folds=len(study.design.fold_names) if study.design else None,
         labels=study.task.tally(study.targets) if study.judged else {},
+        agreement=measure_agreement(study),
         methods_paragraph=methods_paragraph(study, measured),
     )

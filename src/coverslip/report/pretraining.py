@@ -5,23 +5,17 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-import numpy as np
-import simplejpeg
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
-from sklearn.cluster import KMeans
-from sklearn.manifold import TSNE
-from sklearn.preprocessing import normalize
 
 from coverslip import __version__
 from coverslip.files import write_text
 from coverslip.methods.simclr import Tuning
 from coverslip.report.canvas import COLOURS, GREY, Plot, legend, plot
+from coverslip.report.feature_map import EXAMPLE_SIDE, FeatureMap
 from coverslip.report.page import templates
 from coverslip.slides.slide import resize
-from coverslip.units import Floats, Pixels
-
-_CLUSTERS, _EXAMPLES, _EXAMPLE_SIDE = 6, 6, 112
+from coverslip.units import Floats, Integers, Pixels
 
 
 @dataclass(frozen=True)
@@ -36,30 +30,14 @@ class TileMap:
     @classmethod
     def of(cls, title: str, features: Floats, tiles: Pixels) -> Self:
         """Map these tiles."""
-        directions = normalize(features)
-        points = TSNE(perplexity=min(30, (len(tiles) - 1) / 3), random_state=0).fit_transform(
-            directions
-        )
-        clusters = KMeans(min(_CLUSTERS, len(tiles) // 2), n_init=4, random_state=0).fit(directions)
-        distances = clusters.transform(directions).min(axis=1)
-        examples = []
-        for cluster in np.unique(clusters.labels_):
-            members = np.flatnonzero(clusters.labels_ == cluster)
-            central = tiles[members[np.argsort(distances[members])[:_EXAMPLES]]]
-            strip = np.hstack([resize(tile, _EXAMPLE_SIDE, _EXAMPLE_SIDE) for tile in central])
-            examples.append((COLOURS[cluster], simplejpeg.encode_jpeg(strip)))
 
-        def draw(axes: Axes) -> None:
-            axes.scatter(
-                points[:, 0],
-                points[:, 1],
-                s=12,
-                c=[COLOURS[cluster] for cluster in clusters.labels_],
-            )
-            axes.set_axis_off()
+        def pictures(chosen: Integers) -> list[Pixels]:
+            return [resize(tile, EXAMPLE_SIDE, EXAMPLE_SIDE) for tile in tiles[chosen]]
 
         caption = f"{title} SimCLR. Tiles with like features lie together; the axes mean nothing."
-        return cls(title, plot(f"map-{title.lower()}", caption, draw), examples)
+        return cls(
+            title, *FeatureMap.of(features).clustered(f"map-{title.lower()}", caption, pictures)
+        )
 
 
 def write_pretraining_report(

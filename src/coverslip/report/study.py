@@ -1,6 +1,7 @@
 """Everything that a report is made from."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress
@@ -8,13 +9,16 @@ from typing import Literal
 
 from coverslip.cohort.facts import Facts
 from coverslip.cohort.question import Label
+from coverslip.features.bag import Bag, Layout
 from coverslip.features.case import Case, patient_numbers
 from coverslip.methods.base import Method
-from coverslip.slides.source import Outcome
-from coverslip.slides.tiling import Tiling
+from coverslip.slides.annotations import Annotations
+from coverslip.slides.opening import open_slide
+from coverslip.slides.source import UNREADABLE, Outcome, SlideSource
+from coverslip.slides.tiling import Tiling, read_tiles
 from coverslip.tasks.base import Scored, Targets
 from coverslip.tasks.inference import AnyTask
-from coverslip.units import Integers
+from coverslip.units import Integers, Pixels, TilePixels
 from coverslip.validation.crossval import HeldOut
 from coverslip.validation.intervals import Yardstick
 from coverslip.validation.score import Score, together
@@ -28,6 +32,29 @@ class Design:
     fold_names: Sequence[str]
     split: Literal["patient", "site", "table"]
     seed: int
+
+
+@dataclass(frozen=True)
+class MappedSlide:
+    """A slide, and where its tiles are among its case's."""
+
+    position: int
+    """Of its case."""
+    bag: Bag
+    layout: Layout
+    rows: slice
+    source: SlideSource | None
+    """None when only its features were given."""
+    annotations: Annotations
+
+    def pictures(self, tiles: Integers, size: int) -> list[Pixels]:
+        """Some of its tiles as they were scanned, or none if the slide is not at hand."""
+        with suppress(*UNREADABLE):
+            if self.source and len(tiles):
+                with open_slide(self.source.path) as slide:
+                    coords, side = self.layout.coords[tiles], self.layout.side
+                    return list(read_tiles(slide, coords, side, TilePixels(size)))
+        return []
 
 
 @dataclass(frozen=True)
@@ -58,6 +85,8 @@ class Study:
     pretrained_on: frozenset[str] = frozenset()
     """The fingerprints of the slides that `pretrain` showed the encoder."""
     unmatched_rows: Sequence[str] = field(default_factory=list)
+    annotations: Mapping[str, Annotations] = field(default_factory=dict)
+    """By slide name."""
     note: str = ""
 
     @property
@@ -101,6 +130,22 @@ class Study:
     def yardstick(self) -> Yardstick:
         """Of the judged cases."""
         return Yardstick.of(self.task, self.targets, self.fold_of, patient_numbers(self.judged))
+
+    def mapped_slides(self) -> list[MappedSlide]:
+        """The slides whose tiles have coordinates."""
+        return [
+            MappedSlide(
+                position,
+                bag,
+                bag.layout,
+                rows,
+                case.sources[number] if case.sources else None,
+                self.annotations.get(bag.name, Annotations({})).placed(bag.layout.origin),
+            )
+            for position, case in enumerate(self.cases)
+            for number, (bag, rows) in enumerate(zip(case.bags, case.rows_of_bags, strict=True))
+            if bag.layout
+        ]
 
     @property
     def covariates(self) -> list[str]:

@@ -28,6 +28,8 @@ class OpenSlideReader(Slide):
         self.vendor = properties[openslide.PROPERTY_NAME_VENDOR]
         self.series = properties.get("dicom.SeriesInstanceUID")
         self._background = "#" + properties.get(openslide.PROPERTY_NAME_BACKGROUND_COLOR, "ffffff")
+        left, top = (int(properties.get(f"openslide.bounds-{axis}", 0)) for axis in "xy")
+        self.origin = (left, top)
         sizes = zip(self._handle.level_dimensions, self._handle.level_downsamples, strict=True)
         super().__init__([Level(*size, downsample) for size, downsample in sizes], self._mpp())
 

@@ -52,6 +52,9 @@ def resize(pixels: Pixels, width: int, height: int) -> Pixels:
 class Slide(ABC):
     """An open slide. Threads may read from it at the same time."""
 
+    origin = (0, 0)
+    """Where the scanned area starts on the canvas. Positions here are always on the canvas."""
+
     def __init__(self, levels: Sequence[Level], stated_mpp: MicronsPerPixel | None) -> None:
         self.levels = levels
         self.stated_mpp = stated_mpp

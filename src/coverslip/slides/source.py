@@ -1,10 +1,11 @@
 """A slide that has been checked, and what became of each input."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,6 +18,9 @@ from coverslip.slides.stain import Correction, StainMethod, fit_correction
 from coverslip.slides.tiling import TileGrid, Tiling, read_tiles, tile_grid
 from coverslip.slides.tissue import TissueMap, map_tissue, tissue_mask
 from coverslip.units import MicronsPerPixel, Pixels, SlidePixels, TilePixels
+
+if TYPE_CHECKING:
+    from coverslip.slides.annotations import Annotations
 
 # A stain is measured at a scale where nuclei are still apart from their surroundings.
 _PATCHES, _PATCH_SIZE, _PATCH_MPP = 48, TilePixels(128), 1.0
@@ -59,15 +63,22 @@ class SlideSource:
     width: SlidePixels
     height: SlidePixels
     stain: StainMethod = "none"
+    origin: tuple[int, int] = (0, 0)
+    annotations: "Annotations | None" = None
+    """Only if they select its tiles."""
+    selection: str | None = None
+    """A digest of the regions that do."""
 
     @property
     def signature(self) -> str:
         """Changes whenever the slide's tiles would."""
-        return digest(self.fingerprint, self.mpp, self.stain)
+        return digest(self.fingerprint, self.mpp, self.stain, self.selection)
 
     def survey(self, slide: Slide, tiling: Tiling) -> tuple[TissueMap, TileGrid]:
         """The tissue of the opened slide, and the tiles on it."""
         tissue = map_tissue(slide, self.mpp)
+        if self.annotations:
+            return tissue, tiling.grid(tissue, self.mpp, partial(self.annotations.select, tiling))
         return tissue, tiling.grid(tissue, self.mpp)
 
     def read_tiles(self, slide: Slide, grid: TileGrid, size: TilePixels) -> Pixels:
@@ -89,10 +100,11 @@ class SlideSource:
 
     def outcome(self, tiles: int) -> Outcome:
         """The outcome of a slide that could be read."""
+        where = " within the chosen annotations" if self.annotations else ""
         return Outcome(
             slide=self.name,
             status=Status.USED if tiles else Status.NO_TISSUE,
-            reason="" if tiles else "No tile of it has enough tissue, so it is left out.",
+            reason="" if tiles else f"No tile of it has enough tissue{where}, so it is left out.",
             tiles=tiles,
             mpp=self.mpp,
             file=str(self.path),
@@ -106,6 +118,7 @@ def check_slide(
     *,
     listed_mpp: float | None,
     fallback_mpp: float | None,
+    annotations: "Annotations | None" = None,
 ) -> SlideSource:
     """Make sure of all that a slide's header can tell, before any long work."""
     content = fingerprint(path)
@@ -113,7 +126,16 @@ def check_slide(
         mpp = resolution(slide, listed=listed_mpp, fallback=fallback_mpp)
     for tiling in tilings:
         tiling.side_on(mpp)
-    return SlideSource(name, path, content, mpp, slide.width, slide.height, tilings[0].stain)
+    tiling, size = tilings[0], (slide.width, slide.height)
+    source = SlideSource(name, path, content, mpp, *size, tiling.stain, slide.origin)
+    if tiling.inside and not annotations:
+        raise SlideError("It has no file in --annotations, and --inside needs one.")
+    if not (tiling.selects and annotations):
+        return source
+    placed = annotations.placed(slide.origin)
+    if placed.regions and not placed.touches(*size):
+        raise SlideError("Its annotations lie outside it. They may be those of another slide.")
+    return replace(source, annotations=placed, selection=placed.signature(tiling))
 
 
 UNREADABLE = (SlideError, OSError)

@@ -3,15 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import cv2
 import numpy as np
-import tifffile
 
-from coverslip.files import atomic
 from coverslip.slides.drawing import Nuclei, Stain, draw_tissue, smooth_noise
+from coverslip.slides.pyramid import save_pyramid
 from coverslip.units import Mask, Pixels
-
-_STORED_TILE = 256
 
 
 @dataclass(frozen=True)
@@ -47,21 +43,5 @@ def draw_slide(
 
 
 def write_pyramid(path: Path, pixels: Pixels, mpp: float | None = 0.5) -> None:
-    """Save a pyramidal TIFF of JPEG tiles, each level a quarter as wide as the one before."""
-    with atomic(path) as draft, tifffile.TiffWriter(draft) as tiff:
-        level, downsample = pixels, 1
-        while downsample == 1 or min(level.shape[:2]) >= _STORED_TILE // 2:
-            per_centimetre = 1e4 / (mpp * downsample) if mpp else 1
-            tiff.write(
-                level,
-                tile=(_STORED_TILE, _STORED_TILE),
-                compression="jpeg",
-                compressionargs={"level": 85},
-                subfiletype=int(downsample > 1),
-                resolution=(per_centimetre, per_centimetre),
-                resolutionunit="CENTIMETER" if mpp else "NONE",
-                description="Synthetic tissue drawn by coverslip",
-                metadata=None,
-            )
-            smaller = cv2.resize(level, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
-            level, downsample = np.asarray(smaller, np.uint8), downsample * 4
+    """Save a drawn slide, which says what it is."""
+    save_pyramid(path, pixels, mpp, "Synthetic tissue drawn by coverslip", quality=85)

@@ -1,15 +1,16 @@
 """Laying a grid of tiles over a slide, by physical size."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from math import ceil, floor, isclose, log2
-from typing import Self
+from typing import Annotated, Self, TypeAlias
 
 import cv2
 import numpy as np
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from coverslip.errors import SlideError
-from coverslip.settings import Record
+from coverslip.settings import OneOrMore, Record
 from coverslip.slides.slide import Box, Slide
 from coverslip.slides.stain import StainMethod
 from coverslip.slides.tissue import TissueMap
@@ -20,6 +21,12 @@ _NESTING_MAGNIFICATION = 40
 _MAX_ENLARGEMENT = 1.5
 # Tiles are ordered in upright strips, so that a reader's small cache holds what rows share.
 _STRIP_TILES = 16
+
+
+Classes: TypeAlias = Annotated[
+    OneOrMore[str],
+    AfterValidator(lambda names: tuple(sorted({" ".join(n.casefold().split()) for n in names}))),
+]
 
 
 class TileOptions(Record):
@@ -34,6 +41,10 @@ class TileOptions(Record):
     """From one tile to the next, if not the tile's size."""
     stain: StainMethod = "none"
     """How each slide's colours are normalised."""
+    inside: Classes = ()
+    """If given, a tile must be over half in these annotated classes."""
+    outside: Classes = ()
+    """A tile that is over half in these is left out."""
 
 
 class Tiling(TileOptions):
@@ -54,8 +65,15 @@ class Tiling(TileOptions):
     def __str__(self) -> str:
         """A summary for messages."""
         stride = f" every {self.stride} px" if self.stride else ""
+        sides = {"inside": self.inside, "outside": self.outside}
+        chosen = "".join(f", {side} {' or '.join(of)}" for side, of in sides.items() if of)
         stain = "" if self.stain == "none" else f"{self.stain.title()}-normalised "
-        return f"{stain}{self.tile_size} px tiles{stride} at {self.magnification:g}x"
+        return f"{stain}{self.tile_size} px tiles{stride} at {self.magnification:g}x{chosen}"
+
+    @property
+    def selects(self) -> bool:
+        """Whether annotations decide which tiles are kept."""
+        return bool(self.inside or self.outside)
 
     @property
     def children(self) -> Self:
@@ -63,12 +81,17 @@ class Tiling(TileOptions):
         magnification = self.parents_of or self.magnification
         return self.model_copy(update={"magnification": magnification, "parents_of": None})
 
-    def grid(self, tissue: TissueMap, slide_mpp: MicronsPerPixel) -> "TileGrid":
-        """The tiles to keep."""
+    def grid(
+        self,
+        tissue: TissueMap,
+        slide_mpp: MicronsPerPixel,
+        select: Callable[["TileGrid"], "TileGrid"] = lambda grid: grid,
+    ) -> "TileGrid":
+        """The tiles to keep. Parents follow the children that `select` leaves."""
         side = self.side_on(slide_mpp)
         if not self.parents_of:
-            return tile_grid(tissue, side, self.min_tissue, self.step(side))
-        cells = np.unique(self.children.grid(tissue, slide_mpp).coords // side, axis=0)
+            return select(tile_grid(tissue, side, self.min_tissue, self.step(side)))
+        cells = np.unique(self.children.grid(tissue, slide_mpp, select).coords // side, axis=0)
         return TileGrid(_in_strips(cells[:, 0], cells[:, 1]) * side, side)
 
     def step(self, side: SlidePixels) -> SlidePixels:

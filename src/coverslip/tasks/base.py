@@ -68,9 +68,9 @@ class Task(Record):
         """The task with any scale of its own taken from the training targets alone."""
         return self
 
-    def about_the_call(self) -> Self:
-        """The task with its evidence for what was predicted, where that is a class."""
-        return self
+    def shown_class(self, call: int) -> int:
+        """The class that the heatmap of a case with this call is about."""
+        return call
 
     def cells(self, label: Label | None) -> dict[str, str | float]:
         """A case's label in predictions.csv."""
@@ -128,7 +128,7 @@ class Task(Record):
 
     @abstractmethod
     def evidence_name(self, call: int) -> str:
-        """What the heatmap of a case with this call shows evidence for."""
+        """The class, or else what a higher logit means."""
 
     @abstractmethod
     def columns(self, output: Floats, call: int) -> dict[str, str | float]:

@@ -1,7 +1,7 @@
 """Binary and multiclass tasks."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 import numpy as np
 
@@ -60,9 +60,9 @@ class Classification(Task):
         """The number of cases in each class."""
         return np.bincount(targets, minlength=self.class_count)
 
-    def about_the_call(self) -> Self:
-        """Without a positive class, evidence is for the predicted one."""
-        return self.model_copy(update={"positive": None})
+    def shown_class(self, call: int) -> int:
+        """The positive class, or else the predicted one."""
+        return self.classes.index(self.positive) if self.positive else call
 
     def calls(self, outputs: Floats) -> Integers:
         """The likeliest class."""
@@ -140,18 +140,17 @@ class Classification(Task):
         return np.log(shares)
 
     def probability(self, tile_logits: Floats, call: int) -> Floats:
-        """Of the class that the heatmap shows."""
-        return self.outputs(tile_logits)[:, self.classes.index(self.evidence_name(call))]
+        """Of this class."""
+        return self.outputs(tile_logits)[:, call]
 
     def evidence(self, tile_logits: Floats, call: int) -> Floats:
         """The class's logit above the mean of the others."""
-        shown = self.classes.index(self.evidence_name(call))
-        others = np.delete(tile_logits, shown, axis=1).mean(axis=1)
-        return np.asarray(tile_logits[:, shown] - others)
+        others = np.delete(tile_logits, call, axis=1).mean(axis=1)
+        return np.asarray(tile_logits[:, call] - others)
 
     def evidence_name(self, call: int) -> str:
-        """The positive class, or else the predicted one."""
-        return self.positive or self.classes[call]
+        """The class's name."""
+        return self.classes[call]
 
     def columns(self, output: Floats, call: int) -> dict[str, str | float]:
         """The class that is called, and each class's probability."""

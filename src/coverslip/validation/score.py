@@ -26,6 +26,8 @@ class Score:
     """A mask of the classes in the prediction set, or the two ends of a value's interval."""
     tile_scores: Floats = field(default_factory=lambda: np.empty(0, np.float32))
     """Evidence, probability, or attention as a multiple of the average tile's."""
+    class_scores: Floats | None = None
+    """The same evidence or probability for each class, (tiles, classes), if they have no order."""
     tile_outputs: Floats | None = None
     focus: Integers | None = None
     grad_cam: Floats | None = None

@@ -1,6 +1,6 @@
 """Scoring a case and its tiles with a fitted model."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self, TypeAlias
 
@@ -56,18 +56,26 @@ class Predictor:
             )
         assert tile_logits is not None
         if self.method.heatmap == "evidence":
-            evidence = task.evidence(self.calibration.adjusted(tile_logits), score.call)
-            return replace(score, tile_scores=evidence.astype(np.float32))
-        direction = task.about_the_call().evidence(np.eye(task.width), score.call)
+            return self._mapped(score, task.evidence, self.calibration.adjusted(tile_logits))
+        direction = task.evidence(np.eye(task.width), score.call)
         rows = focus[case.name] if focus else _top_of_each_slide(case, tile_logits @ direction)
         shown = task.probability if task.maps_probability else task.evidence
         return replace(
-            score,
-            tile_scores=shown(tile_logits, score.call).astype(np.float32),
+            self._mapped(score, shown, tile_logits),
             tile_outputs=task.outputs(tile_logits).astype(np.float32),
             focus=rows,
             grad_cam=self.model.grad_cam(case, rows, direction),
         )
+
+    def _mapped(
+        self, score: Score, shown: Callable[[Floats, int], Floats], logits: Floats
+    ) -> Score:
+        task = self.task
+        if not task.maps_probability:
+            return replace(score, tile_scores=shown(logits, score.call).astype(np.float32))
+        of_classes = np.stack([shown(logits, c) for c in range(task.width)], 1, dtype=np.float32)
+        usual = of_classes[:, task.shown_class(score.call)]
+        return replace(score, tile_scores=usual, class_scores=of_classes)
 
 
 def _top_of_each_slide(case: Case, evidence: Floats) -> Integers:

@@ -11,6 +11,7 @@ from coverslip.progress import Reporter
 from coverslip.slides.discovery import Inputs
 from coverslip.slides.source import write_outcomes
 from coverslip.units import AnyPath
+from coverslip.workflows.annotating import attach_annotations
 from coverslip.workflows.encoding import encode_slides
 from coverslip.workflows.results import SlideResults
 from coverslip.workflows.roster import Roster
@@ -40,6 +41,9 @@ def embed(
     stride: int | None = None,
     min_tissue: float | None = None,
     stain: str | None = None,
+    annotations: AnyPath | None = None,
+    inside: str | Sequence[str] | None = None,
+    outside: str | Sequence[str] | None = None,
     mpp: float | None = None,
     precision: str | None = None,
     device: str = "auto",
@@ -70,6 +74,7 @@ def embed(
     roster = Roster.of_slides(slides, reporter)
     if labels:
         roster.keep_listed(Path(labels), TableOptions.from_arguments(arguments))
+    attach_annotations(roster, annotations, options)
     sources = roster.check_slides(tilings, options.mpp)
 
     stored = choose_encoder(options, sources, Path(out), device, reporter)

@@ -20,11 +20,13 @@ from coverslip.explain.tissue_picture import tissue_picture
 from coverslip.features.options import FeatureOptions, choose_encoder
 from coverslip.jobs import in_threads, usable_cores
 from coverslip.progress import Reporter
+from coverslip.slides.annotations import Annotations
 from coverslip.slides.discovery import Inputs
 from coverslip.slides.opening import open_slide
 from coverslip.slides.source import SlideSource, write_outcomes
 from coverslip.slides.tiling import Tiling, read_tiles
 from coverslip.units import AnyPath, Pixels, TilePixels
+from coverslip.workflows.annotating import attach_annotations
 from coverslip.workflows.output_folder import OutputFolder
 from coverslip.workflows.results import SlideResults
 from coverslip.workflows.roster import Roster
@@ -66,6 +68,9 @@ def inspect(
     stride: int | None = None,
     min_tissue: float | None = None,
     stain: str | None = None,
+    annotations: AnyPath | None = None,
+    inside: str | Sequence[str] | None = None,
+    outside: str | Sequence[str] | None = None,
     mpp: float | None = None,
     precision: str | None = None,
     device: str = "auto",
@@ -97,13 +102,16 @@ def inspect(
     folder = None
     if out:
         folder = OutputFolder(Path(out), "inspect", "", ("tissue", "slides.csv"), overwrite=True)
+    attach_annotations(roster, annotations, options)
+    drawn = roster.annotations or {}
     sources = {source.name: source for source in roster.check_slides([options.tiling], options.mpp)}
 
     if folder:
         folder.claim()
     with folder.publishing() if folder else nullcontext() as draft:
         found = roster.try_each(
-            "Finding tissue", lambda name: _survey(sources[name], options.tiling, size, draft)
+            "Finding tissue",
+            lambda name: _survey(sources[name], options.tiling, size, draft, drawn.get(name)),
         )
         facts = list(found.values())
         roster.record((one.source.outcome(one.tiles) for one in facts), must_leave_some=False)
@@ -114,7 +122,11 @@ def inspect(
 
 
 def _survey(
-    source: SlideSource, tiling: Tiling, size: TilePixels, folder: Path | None
+    source: SlideSource,
+    tiling: Tiling,
+    size: TilePixels,
+    folder: Path | None,
+    annotations: Annotations | None,
 ) -> SlideFacts:
     with open_slide(source.path) as slide:
         started = time.thread_time()
@@ -126,7 +138,10 @@ def _survey(
             seconds += (time.thread_time() - started) * len(grid.coords) / len(timed)
     if folder:
         (folder / "tissue").mkdir(exist_ok=True)
-        tissue_picture(tissue, grid).save(folder / "tissue" / f"{source.name}.jpg", quality=85)
+        outlines = annotations.placed(source.origin).outlines() if annotations else {}
+        tissue_picture(tissue, grid, outlines).save(
+            folder / "tissue" / f"{source.name}.jpg", quality=85
+        )
     area = float(tissue.mask.sum() * (tissue.downsample * source.mpp / 1000) ** 2)
     return SlideFacts(source, area, len(grid.coords), seconds)
 

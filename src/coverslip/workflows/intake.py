@@ -235,8 +235,17 @@ class Intake:
             (name, self.roster.patient(name), [part[name].signature for part in parts if part])
             for name in self.roster.remaining
         ]
+        drawn = {
+            name: {of: area.wkb for of, area in annotations.regions.items()}
+            for name, annotations in (self.roster.annotations or {}).items()
+        }
         return digest(
-            slides, self.roster.labels(), self.roster.facts(), self._tilings, self.context_tiling
+            slides,
+            drawn,
+            self.roster.labels(),
+            self.roster.facts(),
+            self._tilings,
+            self.context_tiling,
         )
 
     def cases(self) -> list[Case]:

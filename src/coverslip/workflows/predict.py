@@ -23,6 +23,7 @@ from coverslip.units import AnyPath
 from coverslip.validation.covariates import ClinicalModel, as_results
 from coverslip.validation.crossval import HeldOut
 from coverslip.validation.scoring import shared_focus
+from coverslip.workflows.annotating import attach_annotations
 from coverslip.workflows.duplicates import settle_copies
 from coverslip.workflows.intake import Intake
 from coverslip.workflows.output_folder import OutputFolder
@@ -41,6 +42,7 @@ def predict(
     target: str | None = None,
     time_column: str | None = None,
     features: AnyPath | None = None,
+    annotations: AnyPath | None = None,
     mpp: float | None = None,
     device: str = "auto",
     slide_table: AnyPath | None = None,
@@ -86,6 +88,7 @@ def predict(
             "--labels."
         )
     intake.roster.keep_comparable(options, own_labels=intake.roster.per_slide)
+    attach_annotations(intake.roster, annotations, None)
     _check_inputs(intake, saved, fallback_mpp)
     settle_copies(intake)
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from coverslip.cohort.columns import TableOptions
 from coverslip.cohort.facts import Facts
@@ -19,6 +19,9 @@ from coverslip.progress import Reporter
 from coverslip.slides.discovery import Inputs, as_paths, find_slides
 from coverslip.slides.source import UNREADABLE, Outcome, SlideSource, Status, check_slide, failure
 from coverslip.slides.tiling import Tiling
+
+if TYPE_CHECKING:
+    from coverslip.slides.annotations import Annotations
 
 Checked = TypeVar("Checked")
 _MOST_FAILURES_SHOWN = 10
@@ -35,6 +38,8 @@ class Roster:
     unmatched_rows: list[str] = field(default_factory=list)
     per_slide: bool = False
     """Whether each slide is a case of its own."""
+    annotations: dict[str, "Annotations"] | None = None
+    """By slide name, if a folder of them was given."""
     _outcomes: dict[str, Outcome] = field(default_factory=dict)
 
     @classmethod
@@ -159,10 +164,22 @@ class Roster:
 
     def check_slides(self, tilings: Sequence[Tiling], mpp: float | None) -> list[SlideSource]:
         """Open each remaining slide's header, and settle its resolution."""
+        if tilings[0].selects and self.annotations is None:
+            raise InputError(
+                f"Choosing {tilings[0]} needs their folder. Give it with --annotations."
+            )
 
         def check(name: str) -> SlideSource:
             listed = self.rows[name].mpp if name in self.rows else None
-            return check_slide(name, self.files[name], tilings, listed_mpp=listed, fallback_mpp=mpp)
+            drawn = (self.annotations or {}).get(name)
+            return check_slide(
+                name,
+                self.files[name],
+                tilings,
+                listed_mpp=listed,
+                fallback_mpp=mpp,
+                annotations=drawn,
+            )
 
         return list(self.try_each("Checking slides", check).values())
 

@@ -31,5 +31,6 @@ def study_of(
         coverage=saved.terms.coverage,
         pretrained_on=saved.encoder.pretraining_slides if saved.encoder else frozenset(),
         unmatched_rows=roster.unmatched_rows,
+        annotations=roster.annotations or {},
         note=note,
     )

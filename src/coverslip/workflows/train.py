@@ -13,6 +13,7 @@ from coverslip.report.page import REPORT_FILES
 from coverslip.settings import digest
 from coverslip.slides.discovery import Inputs
 from coverslip.units import AnyPath
+from coverslip.workflows.annotating import attach_annotations
 from coverslip.workflows.duplicates import refuse_lookalikes, settle_copies
 from coverslip.workflows.intake import Intake
 from coverslip.workflows.learning import learn
@@ -63,6 +64,9 @@ def train(
     stride: int | None = None,
     min_tissue: float | None = None,
     stain: str | None = None,
+    annotations: AnyPath | None = None,
+    inside: str | Sequence[str] | None = None,
+    outside: str | Sequence[str] | None = None,
     mpp: float | None = None,
     precision: str | None = None,
     device: str = "auto",
@@ -101,6 +105,7 @@ def train(
     roster.keep_matched(labelled=True)
     roster.keep_comparable(run.table, own_labels=roster.per_slide and labels.names_slides)
     settle_task(roster, run)
+    attach_annotations(roster, annotations, run.features)
     run = check_inputs(intake, run)
     settle_copies(intake)
     reporter.say(describe_task(roster, run))

@@ -59,5 +59,9 @@ def check_inputs(intake: Intake, run: RunSettings) -> RunSettings:
                 "those options out, or give the slides."
             )
         options = options.resolved_as(identity)
+    elif options.tiling.selects or options.stain != "none":
+        raise InputError(
+            "--inside, --outside and --stain need the slides, not another tool's features."
+        )
     intake.require(methods, options.context_tiling if two_scales else None, in_training=True)
     return run.model_copy(update={"features": options})

@@ -1,0 +1,77 @@
+"""A slide's tile scores for other programs: a table, and GeoJSON for QuPath."""
+
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import cv2
+import numpy as np
+import shapely
+from PIL import Image
+
+from coverslip.features.bag import Layout
+from coverslip.files import write_csv, write_text
+from coverslip.slides.tissue import tissue_mask
+from coverslip.units import Floats, MicronsPerPixel, Pixels
+
+_DECIMALS = 4
+_TISSUE = {"objectType": "annotation", "classification": {"name": "Tissue", "color": [0, 158, 115]}}
+
+
+def write_tile_table(path: Path, layout: Layout, scores: Mapping[str, Floats]) -> None:
+    """A row for each tile, with its top-left corner on the slide's whole canvas."""
+    rows = zip(layout.coords.tolist(), _rounded(scores), strict=True)
+    write_csv(path, ["x", "y", "side", *scores], ([*xy, layout.side, *of] for xy, of in rows))
+
+
+def write_geojson(
+    path: Path,
+    layout: Layout,
+    scores: Mapping[str, Floats],
+    colours: Pixels,
+    thumbnail: Image.Image | None,
+) -> None:
+    """Positions count from the slide's bounds, because QuPath crops to those."""
+    features = (
+        [_feature(rings, _TISSUE) for rings in _tissue(thumbnail, layout)] if thumbnail else []
+    )
+    square = layout.side * np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)])
+    rings = (layout.coords[:, None] - layout.origin + square).tolist()
+    for ring, colour, values in zip(rings, colours.tolist(), _rounded(scores), strict=True):
+        measured = dict(zip(scores, values, strict=True))
+        features.append(
+            _feature([ring], {"objectType": "tile", "color": colour, "measurements": measured})
+        )
+    collection = {"type": "FeatureCollection", "features": features}
+    write_text(path, json.dumps(collection, separators=(",", ":"), check_circular=False))
+
+
+def _rounded(scores: Mapping[str, Floats]) -> list[list[float]]:
+    values = np.stack(list(scores.values()), axis=1, dtype=np.float64).round(_DECIMALS)
+    return list(values.tolist())
+
+
+def _feature(rings: object, properties: Mapping[str, object]) -> dict[str, object]:
+    geometry = {"type": "Polygon", "coordinates": rings}
+    return {"type": "Feature", "geometry": geometry, "properties": properties}
+
+
+def _tissue(thumbnail: Image.Image, layout: Layout) -> Iterator[object]:
+    """Pieces and holes under a quarter of a tile are left out."""
+    assert layout.mpp
+    zoom = np.array([layout.width, layout.height]) / thumbnail.size
+    mask = tissue_mask(np.asarray(thumbnail), MicronsPerPixel(layout.mpp * zoom[0]))
+    contours, _ = cv2.findContours(mask.astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    area: shapely.Geometry = shapely.Polygon()
+    for contour in contours:
+        if cv2.contourArea(contour) * zoom.prod() >= layout.side**2 / 4:
+            ring = (cv2.approxPolyDP(contour, 1, closed=True)[:, 0] + 0.5) * zoom - layout.origin
+            if len(ring) > 2:
+                # A hole lies within one more contour than the tissue around it does.
+                piece = shapely.make_valid(
+                    shapely.Polygon(ring.round()), method="structure", keep_collapsed=False
+                )
+                area = shapely.symmetric_difference(area, piece)
+    for part in shapely.get_parts(area):
+        if part.area:
+            yield shapely.geometry.mapping(part)["coordinates"]

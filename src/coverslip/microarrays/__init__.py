@@ -1,0 +1,1 @@
+"""Tissue microarrays: finding cores, their rows and columns, and whose they are."""

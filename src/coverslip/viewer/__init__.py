@@ -1,0 +1,1 @@
+"""The zoomable viewer: a server on this computer alone, and its page."""
