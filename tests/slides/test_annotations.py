@@ -48,7 +48,8 @@ def areas(path, text=None):
 def test_imagescope_has_holes_ellipses_and_rulers(tmp_path):
     def region(kind, points, negative=0):
         vertices = "".join(f'<Vertex X="{x},0" Y="{y}"/>' for x, y in points)
-        return f'<Region Type="{kind}" NegativeROA="{negative}"><Vertices>{vertices}</Vertices></Region>'
+        start = f'<Region Type="{kind}" NegativeROA="{negative}">'
+        return f"{start}<Vertices>{vertices}</Vertices></Region>"
 
     layers = {
         "Tumour": region(0, square(0, 0, 10)) + region(0, square(2, 2, 3), negative=1),
@@ -65,7 +66,8 @@ def test_asap_points_go_by_their_order_and_a_crossed_outline_keeps_both_lobes(tm
     def text(orders):
         points = zip(orders, [(0, 0), (10, 10), (10, 0), (0, 10)], strict=True)
         inner = "".join(f'<Coordinate Order="{o}" X="{x}" Y="{y}"/>' for o, (x, y) in points)
-        return f'<ASAP_Annotations><Annotation Type="Polygon" PartOfGroup="None">{inner}</Annotation></ASAP_Annotations>'
+        shape = f'<Annotation Type="Polygon" PartOfGroup="None">{inner}</Annotation>'
+        return f"<ASAP_Annotations>{shape}</ASAP_Annotations>"
 
     assert areas(tmp_path / "a.xml", text([0, 2, 1, 10])) == {"unclassified": 100}
     assert areas(tmp_path / "a.xml", text([0, 1, 2, 3])) == {"unclassified": 50}
@@ -120,7 +122,7 @@ def test_real_files_have_the_areas_of_their_points(real_data):
 
 @pytest.fixture
 def annotated(tmp_path):
-    """Four tiles across and three down. The tumour is the middle ones, less the top right of them."""
+    """Four tiles across and three down. The tumour is the middle two columns, with a hole."""
     write_slide(tmp_path / "slides/scan.tif", shape=(768, 1024))
     (tmp_path / "drawn").mkdir()
     shapes = geojson(

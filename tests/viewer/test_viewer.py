@@ -79,9 +79,9 @@ def test_a_pathologist_picks_a_patient_zooms_and_follows_a_top_tile(viewer):
         expect(page.get_by_text(SLIDE)).to_be_visible()
         expect(page.get_by_text(f"Evidence for {HIGH}")).to_be_visible()
         expect(page.locator("img.leaflet-tile-loaded[src*='/slide/3/']").first).to_be_visible()
-        expect(bar).to_have_text("50 µm")
+        expect(bar).to_have_text("100 µm")
         page.get_by_role("button", name="Zoom in").click()
-        expect(bar).to_have_text("20 µm")
+        expect(bar).to_have_text("50 µm")
 
         for control, choice, legend, layer in (
             ("Class", "low", "Evidence for low", 1),

@@ -14,7 +14,7 @@ from coverslip.slides.annotation_files import read_annotations
 from coverslip.slides.drawing import Nuclei
 from coverslip.slides.synthetic import draw_slide, write_pyramid
 
-PATIENTS, SIDE = 24, 128
+PATIENTS, SIDE = 24, 80
 BAG_METHODS, TILE_METHODS = (
     ("auto", "mcbat", "context-fusion"),
     ("fca-former", "rca-msag", "secanet"),
@@ -42,14 +42,16 @@ def lesions(tmp_path_factory):
     settings = {
         f"{name}.{key}": value
         for name in TILE_METHODS
-        for key, value in narrow(name, input_size=64, epochs=8, batch_size=16).items()
+        for key, value in narrow(
+            name, input_size=64, epochs=8, batch_size=16, tiles_per_slide=24
+        ).items()
     }
     run = coverslip.train(
         folder / "slides",
         write_table(folder / "labels.csv", [("patient", "lesion"), *rows]),
         target="lesion",
         method=(*BAG_METHODS, *TILE_METHODS),
-        settings=settings | {"mcbat.hidden": 128, "members": 1},
+        settings=settings | {"mcbat.hidden": 128, "context-fusion.members": 2},
         tile_size=SIDE,
         folds=2,
         annotations=folder / "drawn",

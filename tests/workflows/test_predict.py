@@ -20,7 +20,7 @@ def test_the_model_folder_alone_scores_new_slides(slide_run, new_cohort, tmp_pat
     calls = dict(zip(result.predictions.patient, result.predictions.prediction, strict=True))
     assert calls == {"scan100": "low", "scan101": "high", "scan102": "low", "scan103": "high"}
     assert result.metrics.verdict.finding == "not measured"
-    assert len(list((result.folder / "heatmaps").iterdir())) == 4
+    assert len(list((result.folder / "heatmaps").glob("*.top-tiles.jpg"))) == 4
 
 
 @pytest.mark.parametrize(("precision", "other"), [("float32", "int8"), ("int8", "float32")])

@@ -51,8 +51,8 @@ def test_tile_and_bag_methods_share_folds_and_tile_networks_share_tiles(
     assert run.metrics.tile_level["secanet"].figures["auc"].value == pytest.approx(
         roc_auc_score(positive, np.concatenate(of_tiles))
     )
-    pictures = {path.name.split(".")[1] for path in (tmp_path / "heatmaps").glob("scan000.*")}
-    assert pictures == {"linear", "secanet", "timm-test_resnet", "grad-cam"}
+    pictures = {path.name.split(".")[1] for path in (tmp_path / "heatmaps").glob("scan000.*.jpg")}
+    assert pictures == {"linear", "secanet", "timm-test_resnet", "grad-cam", "top-tiles"}
     assert Image.open(tmp_path / "heatmaps/scan000.grad-cam.jpg").height // 226 == 3
 
 

@@ -51,7 +51,7 @@ def test_slides_become_a_model_a_report_and_heatmaps(slide_run):
     auc = slide_run.metrics.methods["auto"]["auc"].value
     assert auc == pytest.approx(roc_auc_score(table.label == "high", table.p_high))
     assert auc > 0.9
-    assert len(list((slide_run.folder / "heatmaps").iterdir())) == 12
+    assert len(list((slide_run.folder / "heatmaps").glob("*.auto.jpg"))) == 12
 
 
 def test_the_model_folder_names_no_patient_slide_or_path(slide_run, slide_cohort):

@@ -28,6 +28,7 @@ class ContextFusion(TransformerMethod, TwoScaleMethod):
     description: ClassVar[str] = (
         "multi-scale context fusion, with a transformer and a convolutional branch"
     )
+    heatmap: ClassVar[Literal["evidence"]] = "evidence"
 
     members: int = Field(INNER_FOLDS, ge=1, le=INNER_FOLDS)
     layers: int = Field(2, ge=1)

@@ -76,11 +76,11 @@ class ContextBranch(nn.Module):
         self.transformer = TileTransformer(hidden, heads, layers, dropout)
 
     def forward(self, bags: Bags) -> tuple[Tensor, Tensor]:
-        """A summary of each bag, and its attention, which a parent shares among its children."""
+        """Every tile stands for its bag's summary, with a share of its parent's attention."""
         summary, attention = self.transformer(self.position(bags.coarse.through(self.project)))
         real = bags.fine.mask.float()
         siblings = _among_siblings(bags, real, "sum").clamp(min=1)
-        return summary, real * bags.of_parents(attention) / siblings
+        return summary[:, None], real * bags.of_parents(attention) / siblings
 
 
 class LocalBranch(nn.Module):
@@ -94,13 +94,13 @@ class LocalBranch(nn.Module):
         self.attention = GatedAttention(hidden, hidden // 2)
 
     def forward(self, bags: Bags) -> tuple[Tensor, Tensor]:
-        """A summary of each bag, and its attention."""
+        """What each tile stands for, and its attention."""
         tiles, around = bags.fine, neighbours(bags.fine, dilation=1)
         packed = self.project(tiles.holding(fuse(bags, self.fusion)).packed())
         for convolution in self.convolutions:
             packed = packed + convolution(packed, around).relu()
         attention = masked_softmax(tiles.padded(self.attention(packed)), tiles.mask)
-        return (attention.mT @ tiles.padded(packed))[:, 0], attention[..., 0]
+        return tiles.padded(packed), attention[..., 0]
 
 
 class ContextFusionNetwork(nn.Module):
@@ -112,8 +112,12 @@ class ContextFusionNetwork(nn.Module):
         self.classify = nn.Linear(len(branches) * hidden, outputs)
 
     def forward(self, bags: Bags) -> BagOutput:
-        """A tile's attention is the mean of the branches'."""
-        summaries, attentions = zip(*(branch(bags) for branch in self.branches), strict=True)
+        """Classify and then pool: the same sum, but it shows each tile's part."""
+        values, attentions = zip(*(branch(bags) for branch in self.branches), strict=True)
+        weights = self.classify.weight.chunk(len(values), dim=1)
+        of_branches = zip(values, attentions, weights, strict=True)
+        parts = torch.stack([a[..., None] * (v @ w.T) for v, a, w in of_branches]).sum(dim=0)
+        sizes, bias = bags.fine.mask.sum(dim=1).view(-1, 1, 1), self.classify.bias
         return BagOutput(
-            self.classify(torch.cat(summaries, dim=1)), torch.stack(attentions).mean(0)
+            parts.sum(dim=1) + bias, torch.stack(attentions).mean(0), parts * sizes + bias
         )
