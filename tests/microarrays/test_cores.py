@@ -151,8 +151,8 @@ def test_dirt_that_would_shift_every_row_is_in_doubt():
     "text",
     [
         "007,2,\n,,\n3,-,4\n",
-        "\n;007;2;\n;;;\n;3;Empty;4\n",
-        "Block 7, top left\n,1,2,3\nA,007,2,\nB,,,\nC,3,NA,4\n",
+        "sep=;\n;007;2;\n;;;\n;3;Empty;4\n",
+        "Block 7, top left\n,1,2,3\nA,007,2,\nB,,,\nC,3,NA,4\nCut in May,,,\n",
         "TMA\ta\tb\tc\n1\t007\t2\n2\n3\t3\t\t4\n",
         "Patient ID,Row,Col\n007,A,1\n2,a,2\n3,C,1\n4,3,3.0\n4,3,3\n",
     ],

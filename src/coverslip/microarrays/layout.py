@@ -27,7 +27,7 @@ def read_layout(path: Path, *, encoding: str, sheet: str | None) -> Layout:
     ):
         cells = _listed(read_table(path, keys, encoding=encoding, sheet=sheet))
     else:
-        cells = _drawn(path, rows)
+        cells = _drawn(path, [row for row in rows if not row.cells[0].startswith("sep=")] or rows)
     layout = {
         place: name for place, name in cells.items() if name and name.casefold() not in _EMPTY
     }
@@ -71,7 +71,10 @@ def _listed(table: Table) -> Layout:
 def _drawn(path: Path, rows: Sequence[Row]) -> Layout:
     """Headings count only as a pair, since patients can be numbered 1, 2, 3 as well."""
     for top, heading in enumerate(rows):
-        body = rows[top + 1 :]
+        # A lone cell is a footnote, unless it heads an empty row.
+        body = [
+            r for r in rows[top + 1 :] if len(set(r.cells) - {""}) > 1 or line_number(max(r.cells))
+        ]
         left = min((_first_filled(row) for row in body), default=0)
         across = [line_number(cell) for cell in heading.cells[left + 1 :] if cell]
         down = [line_number(row.cells[left]) for row in body if row.cells[left]]
