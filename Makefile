@@ -7,7 +7,8 @@ demo: .venv/installed
 	$(BIN)/coverslip demo --out coverslip-demo
 
 test: lint
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadscope
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadscope \
+		--no-loadscope-reorder
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -20,7 +20,7 @@ from coverslip.validation.score import together
 
 OPTIONS = [
     *[("resnet50", stain) for stain in ("none", "macenko", "reinhard")],
-    *[("dinov2-small", stain) for stain in ("none", "macenko")],
+    ("dinov2-small", "none"),
 ]
 
 

@@ -11,6 +11,11 @@ hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis.settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The longest files go first, so that no core is left alone with one at the end."""
+    items.sort(key=lambda item: item.path.stem not in {"test_real_cohorts", "test_lesions"})
+
+
 @pytest.fixture(scope="session", autouse=True)
 def encoder_cache(request):
     """Encoders are prepared once in a checkout, and never in the user's own cache."""

@@ -42,9 +42,7 @@ def lesions(tmp_path_factory):
     settings = {
         f"{name}.{key}": value
         for name in TILE_METHODS
-        for key, value in narrow(
-            name, input_size=64, epochs=8, batch_size=16, tiles_per_slide=24
-        ).items()
+        for key, value in narrow(name, input_size=64, epochs=8, batch_size=16).items()
     }
     run = coverslip.train(
         folder / "slides",
@@ -70,7 +68,6 @@ def test_tile_scores_find_the_lesion(lesions, method):
             mask[y : y + SIDE, x : x + SIDE].mean() > 0.5 for x, y in table[["x", "y"]].values
         ]
         aucs.append(roc_auc_score(inside, table.filter(regex=f"^{method} ").iloc[:, -1]))
-    print(method, np.mean(aucs))
     assert np.mean(aucs) >= 0.9
     assert run.metrics.agreement["unclassified"][method].auc == pytest.approx(
         np.mean(aucs), abs=0.02
