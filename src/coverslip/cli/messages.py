@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from coverslip.errors import InputError, counted
+from coverslip.progress import as_argument, duration
 
 if TYPE_CHECKING:
     from coverslip.workflows.inspect import Inspection
@@ -50,6 +51,8 @@ def show_results(results: "Results") -> None:
         typer.echo(f"  {name}: {metrics.methods[name][metrics.task.headline]}")
     for caution in metrics.verdict.cautions:
         typer.echo(f"- {caution}")
+    if (results.folder / "heatmaps").is_dir():
+        typer.echo(f"To zoom into the heatmaps: coverslip view {as_argument(results.folder)}")
     if results.anonymous_report:
         typer.echo(f"To share: {results.anonymous_report}")
     typer.echo(f"Report: {results.report}")
@@ -57,8 +60,6 @@ def show_results(results: "Results") -> None:
 
 def show_inspection(inspection: "Inspection") -> None:
     """A line for each slide, then the totals."""
-    from coverslip.progress import duration
-
     width = max(len("slide"), *(len(facts.source.name) for facts in inspection.facts))
     typer.secho(
         f"{'slide':{width}} {'pixels':>19} {'mpp':>7} {'tissue mm2':>11} {'tiles':>8}", bold=True

@@ -15,7 +15,8 @@ from coverslip.features.case import pixels_of
 from coverslip.jobs import in_threads
 from coverslip.progress import Reporter
 from coverslip.report.layers import Layers
-from coverslip.report.study import MappedSlide, Study, file_name
+from coverslip.report.mapped_slide import MappedSlide
+from coverslip.report.study import Study, file_name
 from coverslip.slides.slide import resize
 from coverslip.units import Pixels
 

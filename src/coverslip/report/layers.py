@@ -7,7 +7,8 @@ import numpy as np
 from coverslip.explain.atlas import Atlas, AtlasSlide, Call, Layer
 from coverslip.explain.heatmaps import ColourScale
 from coverslip.report.answers import Answer
-from coverslip.report.study import MappedSlide, Study
+from coverslip.report.mapped_slide import MappedSlide
+from coverslip.report.study import Study
 from coverslip.units import Floats
 from coverslip.validation.scoring import heatmap_of
 

@@ -1,7 +1,6 @@
 """Everything that a report is made from."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress
@@ -9,16 +8,15 @@ from typing import Literal
 
 from coverslip.cohort.facts import Facts
 from coverslip.cohort.question import Label
-from coverslip.features.bag import Bag, Layout
 from coverslip.features.case import Case, patient_numbers
 from coverslip.methods.base import Method
+from coverslip.report.mapped_slide import MappedSlide
 from coverslip.slides.annotations import Annotations
-from coverslip.slides.opening import open_slide
-from coverslip.slides.source import UNREADABLE, Outcome, SlideSource
-from coverslip.slides.tiling import Tiling, read_tiles
+from coverslip.slides.source import Outcome
+from coverslip.slides.tiling import Tiling
 from coverslip.tasks.base import Scored, Targets
 from coverslip.tasks.inference import AnyTask
-from coverslip.units import Integers, Pixels, TilePixels
+from coverslip.units import Integers
 from coverslip.validation.crossval import HeldOut
 from coverslip.validation.intervals import Yardstick
 from coverslip.validation.score import Score, together
@@ -32,29 +30,6 @@ class Design:
     fold_names: Sequence[str]
     split: Literal["patient", "site", "table"]
     seed: int
-
-
-@dataclass(frozen=True)
-class MappedSlide:
-    """A slide, and where its tiles are among its case's."""
-
-    position: int
-    """Of its case."""
-    bag: Bag
-    layout: Layout
-    rows: slice
-    source: SlideSource | None
-    """None when only its features were given."""
-    annotations: Annotations
-
-    def pictures(self, tiles: Integers, size: int) -> list[Pixels]:
-        """Some of its tiles as they were scanned, or none if the slide is not at hand."""
-        with suppress(*UNREADABLE):
-            if self.source and len(tiles):
-                with open_slide(self.source.path) as slide:
-                    coords, side = self.layout.coords[tiles], self.layout.side
-                    return list(read_tiles(slide, coords, side, TilePixels(size)))
-        return []
 
 
 @dataclass(frozen=True)

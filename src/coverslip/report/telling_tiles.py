@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from coverslip.report.gallery import as_jpeg
-from coverslip.report.study import MappedSlide, Study
+from coverslip.report.mapped_slide import MappedSlide
+from coverslip.report.study import Study
 from coverslip.tasks.classification import Classification
 from coverslip.units import Floats
 from coverslip.validation.score import Score

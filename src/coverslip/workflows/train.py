@@ -8,7 +8,7 @@ from coverslip.cohort.labels import read_labels
 from coverslip.encoders.devices import choose_device
 from coverslip.encoders.lookup import find_encoder
 from coverslip.features.options import choose_encoder
-from coverslip.progress import Reporter
+from coverslip.progress import Reporter, as_argument
 from coverslip.report.page import REPORT_FILES
 from coverslip.settings import digest
 from coverslip.slides.discovery import Inputs
@@ -126,7 +126,7 @@ def train(
         root = Path(features or folder.path / "features")
         stored = choose_encoder(run.features, list(intake.sources.values()), root, device, reporter)
         intake.encode(root, stored, device)
-        reporter.say(f"To reuse these features in another run, add: --features {root}")
+        reporter.say(f"To reuse these features in another run, add: --features {as_argument(root)}")
     refuse_lookalikes(intake)
     learn(run, intake, folder, device, note)
     return folder.results(anonymous=anonymous)
