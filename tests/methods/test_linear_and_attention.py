@@ -75,7 +75,9 @@ def test_a_patients_moments_are_those_of_all_their_tiles():
 @pytest.mark.parametrize(
     "method",
     [
-        Abmil(tiles_per_slide=192, members=2, hidden=32, patience=0, weight_decay=0.01),
+        Abmil(
+            tiles_per_slide=192, members=2, hidden=32, patience=0, weight_decay=0.01, sharpness=1
+        ),
         Auto(members=2),
     ],
     ids=["patient abmil", "auto"],

@@ -15,6 +15,9 @@ from coverslip.tasks.base import Targets, Task
 from coverslip.tasks.folds import deal
 from coverslip.units import Floats, Integers, Mask
 
+GRAD_CAM_TILES = 4
+"""Of each slide."""
+
 State: TypeAlias = dict[str, NDArray[Any]]
 """A model as named arrays, which is how it is saved."""
 Heatmap: TypeAlias = Literal["attention", "evidence", "probability"]

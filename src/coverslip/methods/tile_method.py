@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from coverslip.features.case import Case, pixels_of
 from coverslip.methods.augmentation import Change, augmented
-from coverslip.methods.base import Fit, Needs, State, Training
+from coverslip.methods.base import GRAD_CAM_TILES, Fit, Needs, State, Training
 from coverslip.methods.hardware import mixed_precision
 from coverslip.methods.loop import Lesson, make_optimiser, seeded, take_step, train_network
 from coverslip.methods.network_method import INNER_FOLDS, NetworkMethod, load_weights
@@ -142,7 +142,11 @@ class TileMethod(NetworkMethod):
         # The folds' training patients and the final fit's add up to the cohort, `folds` times.
         drawn = folds * self._shares(cohort.cases).sum() * self.epochs * max(1, self.tune)
         fitting = drawn * ((INNER_FOLDS - 1) * learning + scoring) / INNER_FOLDS
-        return float(fitting + scoring * sum(case.tiles for case in cohort.cases))
+        # Grad-CAM goes forwards and backwards, as learning does.
+        explained = sum(min(GRAD_CAM_TILES, bag.tiles) for c in cohort.cases for bag in c.bags)
+        return float(
+            fitting + scoring * sum(case.tiles for case in cohort.cases) + learning * explained
+        )
 
     def _assemble(self, task: Task, colours: Colours, *, pretrained: bool) -> nn.Module:
         body = self.build(task.width, pretrained=pretrained)

@@ -24,6 +24,8 @@ Item = TypeVar("Item")
 
 # Of each class: one to learn from and one to stop by. Twice that is safe in any dealt fold.
 _FEWEST_TO_LEARN_FROM, _FEWEST_OF_A_CLASS = 2, 4
+# Of a fold's progress. A tile network can take minutes to score, and must not seem stuck.
+_SCORING_SHARE = 0.2
 _FINISHED = ".safetensors"
 _CURVES = TypeAdapter(list[LearningCurve])
 
@@ -113,9 +115,11 @@ def score_fold(
 ) -> HeldOut:
     """Fit on the other patients, then score the held ones. Their labels are never read."""
     training = training_for(cohort, held)
-    fit = method.fit(training)
+    fit, scores = method.fit(training.as_share(1 - _SCORING_SHARE)), []
     predictor = Predictor.of(method, fit, training, coverage)
-    scores = [predictor.score(case, focus) for case in cohort.only(held).cases]
+    for case in cohort.only(held).cases:
+        scores.append(predictor.score(case, focus))
+        cohort.advance(_SCORING_SHARE / int(held.sum()))
     return HeldOut(scores, fit.curves, [fit.inner_logits])
 
 

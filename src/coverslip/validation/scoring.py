@@ -7,13 +7,11 @@ from typing import Self, TypeAlias
 import numpy as np
 
 from coverslip.features.case import Case
-from coverslip.methods.base import Fit, Heatmap, Method, Model, Training
+from coverslip.methods.base import GRAD_CAM_TILES, Fit, Heatmap, Method, Model, Training
 from coverslip.tasks.base import Task
 from coverslip.units import Floats, Integers
 from coverslip.validation.calibration import Calibration
 from coverslip.validation.score import Score
-
-_GRAD_CAM_TILES = 4
 
 Focus: TypeAlias = Mapping[str, Integers]
 """By the name of a case, the tiles that get Grad-CAM."""
@@ -79,9 +77,7 @@ class Predictor:
 
 
 def _top_of_each_slide(case: Case, evidence: Floats) -> Integers:
-    tops = [
-        rows.start + np.argsort(-evidence[rows])[:_GRAD_CAM_TILES] for rows in case.rows_of_bags
-    ]
+    tops = [rows.start + np.argsort(-evidence[rows])[:GRAD_CAM_TILES] for rows in case.rows_of_bags]
     return np.concatenate(tops)
 
 
