@@ -6,7 +6,7 @@ from coverslip.slides import tile_cache
 from coverslip.slides.opening import open_slide
 from coverslip.slides.source import check_slide
 from coverslip.slides.tile_cache import TileCache, TiledSlide, TilePool
-from coverslip.slides.tiling import TileGrid, read_tiles
+from coverslip.slides.tiling import TileGrid, Tiling, read_tiles
 
 GRID = TileGrid(np.array([[0, 0], [256, 0], [256, 256]]), 256)
 
@@ -18,13 +18,15 @@ def test_tiles_are_the_same_whatever_fits_and_are_decoded_once_if_they_do(
     slides, expected, decoded = [], [], []
     for seed in range(2):
         write_slide(tmp_path / f"{seed}.tif", seed)
-        source = check_slide("s", tmp_path / f"{seed}.tif", [], listed_mpp=None, fallback_mpp=None)
+        source = check_slide(
+            "s", tmp_path / f"{seed}.tif", [Tiling()], listed_mpp=None, fallback_mpp=None
+        )
         slides.append(TiledSlide("p", source, GRID))
         with open_slide(source.path) as slide:
             expected += list(read_tiles(slide, GRID.coords, 256, 64))
     monkeypatch.setattr(tile_cache, "MAX_BYTES", room * 64 * 64 * 3)
     monkeypatch.setattr(
-        tile_cache, "read_tiles", lambda *given: decoded.append(1) or read_tiles(*given)
+        "coverslip.slides.source.read_tiles", lambda *given: decoded.append(1) or read_tiles(*given)
     )
     pool, numbers = TilePool(slides, TileCache(64)), np.array([5, 0, 0, 3, 1, 4, 2])
     assert np.array_equal(list(pool), expected)

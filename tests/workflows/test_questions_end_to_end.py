@@ -63,7 +63,7 @@ def test_a_question_is_trained_repeated_and_asked_of_a_new_cohort(
     external = coverslip.predict(run.folder / "model", new, labels=new_labels, out=tmp_path / "new")
     assert external.metrics.verdict.finding == "signal"
     unlabelled = coverslip.predict(run.folder, new / "P0_a.h5", out=tmp_path / "one")
-    assert list(unlabelled.predictions) == [*run.predictions, "seen_in_training"]
+    assert list(unlabelled.predictions) == [*run.predictions, "unfamiliar", "seen_in_training"]
 
 
 def test_values_are_predicted_in_their_own_units(cohorts, tmp_path):

@@ -207,6 +207,7 @@ def view(
         list[Path] | None, option("Where the slides are, if not where they were.")
     ] = None,
     port: Annotated[int, option("Default: any free one.")] = 0,
+    quiet: shared.Quiet = False,
 ) -> None:
     """Zoom into the slides under their heatmaps, in a browser on this computer."""
     arguments = dict(locals())
