@@ -13,6 +13,7 @@ from coverslip.cohort.cells import tidy
 from coverslip.cohort.tables import column_key
 from coverslip.cohort.tcga import barcode
 from coverslip.errors import InputError
+from coverslip.jobs import in_threads
 from coverslip.mutations.calls import (
     FREQUENCY_NAMES,
     Calls,
@@ -65,7 +66,8 @@ def read_maf(file: IO[str], path: Path, options: FileOptions) -> Iterator[Calls]
             usecols=list(columns.values()),
             index_col=False,
             # Read as categories, a chunk in which every id is a number would turn 007 into 7.
-            dtype=dict.fromkeys(columns.values(), "object") | {"position": "float64"},
+            dtype=dict.fromkeys(columns.values(), "category")
+            | {"position": "float64", "sample": "object"},
             keep_default_na=False,
             na_values={"position": ["", position_title, f'"{position_title}"']},
             # Annotations hold stray quotation marks, which would swallow the rows after them.
@@ -73,8 +75,7 @@ def read_maf(file: IO[str], path: Path, options: FileOptions) -> Iterator[Calls]
             chunksize=max(1000, _CELLS_AT_ONCE // len(header)),
             low_memory=False,
         )
-        for chunk in chunks:
-            yield _calls(chunk, path, options)
+        yield from in_threads(lambda chunk: _calls(chunk, path, options), chunks, backlog=1)
     except UnicodeError:
         raise
     except ValueError as error:
