@@ -64,11 +64,9 @@ def _by_label_and_site(
         labels = {
             n: f"{'over' if float(v) > middle else 'up to'} {middle:.3g}" for n, v in labels.items()
         }
-    groupings = {
-        "label": [labels.get(case.name, "") for case in owners],
-        "site": [study.facts[case.name].site for case in owners],
-    }
-    for title, groups in groupings.items():
+    sites = {name: facts.site for name, facts in study.facts.items()}
+    for title, of_case in (("label", labels), ("site", sites)):
+        groups = [of_case.get(case.name, "") for case in owners]
         if any(groups) or title == "label":
             caption = f"{things.capitalize()}, by {title}." if any(groups) else things.capitalize()
-            yield placed.coloured(f"map-of-{things}-by-{title}", caption, groups)
+            yield placed.coloured(f"map-of-{things}-by-{title}", caption, groups, of_case.values())

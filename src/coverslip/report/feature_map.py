@@ -1,7 +1,7 @@
 """Tiles or patients in two dimensions, so that those with like features lie together."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -19,7 +19,7 @@ from coverslip.units import Floats, Integers, Pixels
 EXAMPLE_SIDE = 112
 _AXES, _STEPS = 30, 400
 _CLUSTERS, _EXAMPLES = 6, 6
-_LONGEST_NAME = 28
+_LONGEST_NAME = 36
 
 
 @dataclass(frozen=True)
@@ -38,10 +38,12 @@ class FeatureMap:
         placing = TSNE(perplexity=perplexity, max_iter=_STEPS, angle=0.8, random_state=0)
         return cls(directions, placing.fit_transform(directions))
 
-    def coloured(self, name: str, caption: str, groups: Sequence[str]) -> Plot:
-        """The largest groups get a colour each. The rest, and empty names, are grey."""
+    def coloured(
+        self, name: str, caption: str, groups: Sequence[str], cohort: Iterable[str]
+    ) -> Plot:
+        """The `cohort`'s largest groups get a colour each. The rest, and empty names, are grey."""
         named = sorted(
-            group for group, _ in Counter(filter(None, groups)).most_common(len(COLOURS))
+            group for group, _ in Counter(filter(None, cohort)).most_common(len(COLOURS))
         )
         colours = dict(zip(named, COLOURS, strict=False))
 
@@ -54,7 +56,7 @@ class FeatureMap:
                 labels,
                 loc="upper center",
                 bbox_to_anchor=(0.5, 0),
-                ncols=2,
+                ncols=1 if max(map(len, labels), default=0) > _LONGEST_NAME // 2 else 2,
                 columnspacing=0.5,
                 handletextpad=0,
             )

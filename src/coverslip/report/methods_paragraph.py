@@ -31,7 +31,9 @@ def methods_paragraph(study: Study, measured: Measurements) -> str:
 def _material(study: Study) -> Iterator[str]:
     bags = [bag for case in study.cases for bag in case.bags]
     patients, tiles = len({case.patient for case in study.cases}), sum(bag.tiles for bag in bags)
-    unused = sum(outcome.status != Status.USED for outcome in study.outcomes)
+    unused = sum(
+        outcome.status not in {Status.USED, Status.UNMATCHED} for outcome in study.outcomes
+    )
     yield (
         f"We used coverslip {__version__} to predict {study.task.target} ({study.task.kind}) from "
         f"{counted(len(bags), 'slide')} of {counted(patients, 'patient')}"
@@ -64,10 +66,11 @@ def _schedule(method: Method) -> str:
     search = getattr(method, "tune", 0)
     start = f", from which a Bayesian search of {search} trials started" if search else ""
     return (
-        f", trained with {'SGD' if method.optimiser == 'sgd' else 'AdamW'} (learning rate "
-        f"{method.learning_rate:g}, weight decay {method.weight_decay:g}, batches of "
-        f"{method.batch_size}{start}) "
-        f"for up to {counted(method.epochs, 'epoch')}, keeping the best on inner held-out patients"
+        f". Each network was trained with {'SGD' if method.optimiser == 'sgd' else 'AdamW'} "
+        f"(learning rate {method.learning_rate:g}, weight decay {method.weight_decay:g}, batches "
+        f"of {method.batch_size}{start}) "
+        f"for up to {counted(method.epochs, 'epoch')}, keeping the best epoch on inner held-out "
+        "patients"
     )
 
 
