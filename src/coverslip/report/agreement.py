@@ -21,7 +21,7 @@ def measure_agreement(study: Study) -> dict[str, dict[str, Agreement]]:
     """By annotated class, and then by method."""
     aucs: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     spellings: dict[str, str] = {}
-    for slide in study.mapped_slides():
+    for slide in study.mapped_slides:
         for name in slide.annotations.regions:
             inside = slide.annotations.holds([name], slide.layout.grid)
             for method in study.methods if inside.any() and not inside.all() else ():

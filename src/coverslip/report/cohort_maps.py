@@ -41,7 +41,7 @@ def cohort_maps(study: Study) -> CohortMaps:
     of_tiles = FeatureMap.of(np.concatenate([bag.features()[rows] for _, bag, rows in drawn]))
     tiles = [(case, bag.name, row) for case, bag, rows in drawn for row in rows]
     plots += _by_label_and_site(study, of_tiles, [case for case, _, _ in tiles], "tiles")
-    mapped = {slide.bag.name: slide for slide in study.mapped_slides() if slide.source}
+    mapped = {slide.bag.name: slide for slide in study.mapped_slides if slide.source}
     if not mapped:
         return CohortMaps(plots)
 

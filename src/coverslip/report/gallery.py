@@ -39,7 +39,7 @@ class Preview:
 
 def write_heatmaps(study: Study, layers: Layers, folder: Path, reporter: Reporter) -> list[Preview]:
     """Draw every slide that has coordinates, for every method."""
-    slides = study.mapped_slides()
+    slides = study.mapped_slides
     side = next((side for most, side in _PREVIEW_SIDES if len(slides) <= most), None)
     if slides:
         (folder / FOLDER).mkdir()

@@ -64,7 +64,7 @@ class Layers:
             layers=[layer for layers in self.of_method.values() for layer in layers],
             calls=calls,
             unfamiliar=sorted(study.unfamiliar),
-            slides=[self._entry(slide) for slide in study.mapped_slides()],
+            slides=[self._entry(slide) for slide in study.mapped_slides],
         )
 
     def _entry(self, slide: MappedSlide) -> AtlasSlide:

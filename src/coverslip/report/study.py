@@ -106,6 +106,7 @@ class Study:
         """Of the judged cases."""
         return Yardstick.of(self.task, self.targets, self.fold_of, patient_numbers(self.judged))
 
+    @cached_property
     def mapped_slides(self) -> list[MappedSlide]:
         """The slides whose tiles have coordinates."""
         return [

@@ -26,7 +26,7 @@ class TellingTile(NamedTuple):
 def telling_tiles(study: Study) -> dict[str, list[TellingTile]]:
     """Under each title, the first method's best tile of each of a few different patients."""
     candidates: dict[str, list[tuple[float, MappedSlide, int]]] = defaultdict(list)
-    for slide in study.mapped_slides():
+    for slide in study.mapped_slides:
         for title, scores in _rankings(
             study, study.results[study.first].scores[slide.position]
         ).items():

@@ -26,9 +26,9 @@ class Folds:
 
 def assign_folds(roster: Roster, run: RunSettings, task: Task) -> Folds:
     """Refuse folds that leave too little to learn from."""
-    owner_of = {roster.case(name): roster.patient(name) for name in roster.remaining}
-    cases, labels = sorted(owner_of, key=str.casefold), roster.labels()
-    owners, targets = [owner_of[c] for c in cases], task.encode([labels[c] for c in cases])
+    cases, labels = roster.slides_by_case(), roster.labels()
+    owners = [roster.patient(slides[0]) for slides in cases.values()]
+    targets = task.encode([labels[case] for case in cases])
     numbers = {patient: at for at, patient in enumerate(dict.fromkeys(owners))}
     patients, facts = np.array([numbers[o] for o in owners]), roster.facts(by_patient=True)
     if run.table.fold_column:

@@ -1,6 +1,6 @@
 """From a command's inputs, slides or feature files, to the cases that methods take."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -249,10 +249,8 @@ class Intake:
         )
 
     def cases(self) -> list[Case]:
-        """Each remaining case, in an order that the table's order does not change."""
-        roster, slides = self.roster, defaultdict(list)
-        for name in roster.remaining:
-            slides[roster.case(name)].append(name)
+        """Each remaining case, in the roster's order."""
+        roster, slides = self.roster, self.roster.slides_by_case()
 
         def of(case: str, parts: Mapping[str, Part]) -> tuple[Part, ...]:
             return tuple(parts[name] for name in slides[case]) if parts else ()
@@ -266,5 +264,5 @@ class Intake:
                 self._cache,
                 slide=case if roster.per_slide else "",
             )
-            for case in sorted(slides, key=str.casefold)
+            for case in slides
         ]

@@ -38,9 +38,9 @@ def learn(run: RunSettings, intake: Intake, folder: OutputFolder, device: str, n
     run = _as_resolved(run, task, intake, folds)
     cohort = Training(cases, targets, task, run.seed, device=device, scratch=folder.scratch)
 
-    _estimate(run.make_methods(), cohort, run.folds, roster.reporter)
-    results, fits = _each_method(run, cohort, folds, intake, folder.scratch)
     methods, clinical = run.make_methods(), None
+    _estimate(methods, cohort, run.folds, roster.reporter)
+    results, fits = _each_method(run, cohort, folds, intake, folder.scratch)
     if run.table.covariate:
         first, cells = next(iter(methods)), [facts[case.name].covariates for case in cases]
         balanced, inner_logits = methods[first].balanced, fits[first].inner_logits

@@ -76,6 +76,13 @@ class Roster:
         """The name of the case that a slide belongs to."""
         return slide if self.per_slide else self.patient(slide)
 
+    def slides_by_case(self) -> dict[str, list[str]]:
+        """The remaining slides, with cases in an order that the table's order does not change."""
+        slides = defaultdict(list)
+        for name in self.remaining:
+            slides[self.case(name)].append(name)
+        return {case: slides[case] for case in sorted(slides, key=str.casefold)}
+
     def labels(self) -> dict[str, Label]:
         """The label of each remaining case that has one, in order of name."""
         rows = {name: self.rows[name] for name in self.remaining if name in self.rows}
