@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test stress lint
 
 demo: .venv/installed
 	$(BIN)/coverslip demo --out coverslip-demo
@@ -9,6 +9,9 @@ demo: .venv/installed
 test: lint
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadscope \
 		--no-loadscope-reorder
+
+stress: .venv/installed
+	COVERSLIP_STRESS=1 OMP_NUM_THREADS=1 $(BIN)/pytest tests/stress tests/tile_encoders/test_rows.py
 
 lint: .venv/installed
 	$(BIN)/ruff check .

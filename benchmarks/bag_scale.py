@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 from timing import measure
 
-from coverslip.features.bag import Bag, Layout
+from coverslip.features.bag import Bag
 from coverslip.features.case import Case
+from coverslip.features.layout import Layout
 from coverslip.methods.base import Training
 from coverslip.methods.registry import METHODS
 from coverslip.tasks.classification import Classification

@@ -1,13 +1,15 @@
 """Small cohorts with a known truth."""
 
 import csv
+import os
 from pathlib import Path
 
 import h5py
 import numpy as np
 
-from coverslip.features.bag import Bag, Layout
+from coverslip.features.bag import Bag
 from coverslip.features.case import Case
+from coverslip.features.layout import Layout
 from coverslip.methods.base import Training
 from coverslip.slides.drawing import Nuclei
 from coverslip.slides.synthetic import draw_slide, write_pyramid
@@ -179,3 +181,13 @@ def narrow(name, **settings):
         | {"learning_rate": 3e-3, "mixed_precision": False}
         | settings
     )
+
+
+class Trap:
+    """Unpickling this makes a folder."""
+
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return os.mkdir, (str(self.path),)

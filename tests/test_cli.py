@@ -1,8 +1,10 @@
 import inspect
+import os
 import shutil
 import subprocess
 import sys
 
+import matplotlib
 import pytest
 import typer
 from cohorts import write_feature_cohort, write_slide
@@ -10,7 +12,6 @@ from typer.testing import CliRunner
 
 import coverslip
 from coverslip.cli.app import app
-from coverslip.workflows import demo
 
 
 def run(*arguments):
@@ -99,10 +100,61 @@ def test_a_folder_that_cannot_be_written_is_a_plain_error(slide_cohort, tmp_path
     assert (status, errors.count("\n")) == (2, 1)
 
 
-def test_the_demo_ends_by_naming_a_report_that_says_it_is_synthetic(tmp_path, monkeypatch):
-    monkeypatch.setattr(demo, "_COHORTS", {"slides": 10, "new_slides": 2})
-    monkeypatch.setattr(demo, "_SHAPE", (512, 512))
-    status, output, _ = run("demo", "--out", tmp_path)
-    assert (status, output.splitlines()[-1]) == (0, f"Report: {tmp_path / 'run/report.html'}")
+WATCHER = """
+import os, sys
+def watch(event, arguments):
+    if event in {"socket.connect", "socket.getaddrinfo", "socket.sendto", "socket.gethostbyname"}:
+        with open(os.environ["CONNECTIONS"], "a") as log:
+            print(event, arguments, file=log)
+        raise OSError("this test allows no connection")
+sys.addaudithook(watch)
+"""
+SMALL_DEMO = """
+from coverslip.cli.app import app
+from coverslip.workflows import demo
+demo._COHORTS, demo._SHAPE = {"slides": 10, "new_slides": 2}, (512, 512)
+app()
+"""
+
+
+def test_the_demo_names_a_synthetic_report_and_tells_nobody(tmp_path):
+    """Only the weights are cached, so the converters and their telemetry are in play too."""
+    weights, _ = coverslip.encoders(fetch="resnet50").folders
+    (tmp_path / "sitecustomize.py").write_text(WATCHER)
+    (home := tmp_path / "home").mkdir()
+    variables = {
+        "PYTHONPATH": str(tmp_path),
+        "CONNECTIONS": str(tmp_path / "connections"),
+        "HOME": str(home),
+        "HF_HUB_CACHE": str(weights.parent),
+        "COVERSLIP_CACHE": str(tmp_path / "cache"),
+        "MPLCONFIGDIR": matplotlib.get_cachedir(),
+        "OMP_NUM_THREADS": "1",
+    }
+    command = [sys.executable, "-c", SMALL_DEMO, "demo", "--out", out := tmp_path / "demo"]
+    output = subprocess.check_output(command, env=variables, text=True)
+    assert "That happens once" in output
+    assert output.splitlines()[-1] == f"Report: {out / 'run/report.html'}"
     for report in ("run", "prediction"):
-        assert "Synthetic demo" in (tmp_path / report / "report.html").read_text(encoding="utf-8")
+        assert "Synthetic demo" in (out / report / "report.html").read_text(encoding="utf-8")
+    assert not (tmp_path / "connections").exists()
+    assert not [path for path in home.rglob("*") if path.is_file()]
+
+
+def test_a_finished_command_is_known_without_heavy_libraries_until_an_input_changes(tmp_path):
+    cohort = write_feature_cohort(tmp_path)
+    command = ["train", cohort / "features", cohort / "labels.csv", "--out", tmp_path / "run"]
+    command += ["--target", "label", "--method", "linear"]
+    _, first, _ = run(*command)
+    program = (
+        "import sys; from coverslip.cli.app import app; app(standalone_mode=False); "
+        "print({'torch', 'cv2', 'sklearn', 'h5py'} & set(sys.modules))"
+    )
+    again = subprocess.check_output([sys.executable, "-c", program, *command], text=True)
+    assert again.splitlines()[-4:] == [*first.splitlines()[-3:], "set()"]
+
+    table = cohort / "labels.csv"
+    before = table.stat()
+    table.write_bytes(table.read_bytes().replace(b"P01,yes", b"P02,no "))
+    os.utime(table, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert "other settings or inputs" in run(*command)[2]

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from coverslip.workflows.cores import cores
     from coverslip.workflows.demo import demo
     from coverslip.workflows.embed import embed
+    from coverslip.workflows.encoders import encoders
     from coverslip.workflows.inspect import inspect
     from coverslip.workflows.predict import predict
     from coverslip.workflows.pretrain import pretrain
@@ -22,6 +23,7 @@ __all__ = [
     "cores",
     "demo",
     "embed",
+    "encoders",
     "inspect",
     "predict",
     "pretrain",

@@ -7,6 +7,10 @@ class InputError(Exception):
     """Nothing can be done until the input changes."""
 
 
+class LostJobError(InputError):
+    """A cluster's workers kept dying under one job."""
+
+
 class SlideError(Exception):
     """One slide or feature file cannot be used; the others can go on."""
 

@@ -3,6 +3,8 @@
 import csv
 import hashlib
 import io
+import os
+import platform
 import re
 import shutil
 import uuid
@@ -13,6 +15,7 @@ from pathlib import Path
 OUTPUT_MARKER = ".coverslip.json"
 """Present in each folder of results, so that its pictures are never taken for slides."""
 
+_HOST = hashlib.sha256(platform.node().encode()).hexdigest()[:8]
 _FORMULA = re.compile(r"(?![+-][\d.]+$)[=+\-@\t\r].", re.DOTALL)
 _SAMPLES, _SAMPLE_BYTES = 16, 1 << 16
 
@@ -21,15 +24,34 @@ _SAMPLES, _SAMPLE_BYTES = 16, 1 << 16
 def atomic(target: Path) -> Iterator[Path]:
     """Give a hidden path to fill, as a file or a folder, which then becomes `target`."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{uuid.uuid4().hex}.partial")
+    draft = target.with_name(f".{_HOST}-{os.getpid()}-{uuid.uuid4().hex[:12]}.partial")
     try:
         yield draft
         # A folder that another process finished first stands: it may be in use.
         if not (draft.is_dir() and target.is_dir()):
             draft.replace(target)
+    except OSError as error:
+        # A full disk names no file, and the user never sees the draft.
+        if error.errno and error.filename in {None, str(draft)}:
+            raise OSError(error.errno, os.strerror(error.errno), str(target)) from error
+        raise
     finally:
-        if draft.is_dir():
-            shutil.rmtree(draft)
+        _remove(draft)
+
+
+def sweep(folder: Path) -> None:
+    """Remove the drafts that killed processes of this computer left in a folder."""
+    for draft in folder.glob(f".{_HOST}-*-*.partial"):
+        import psutil
+
+        if not psutil.pid_exists(int(draft.name.split("-")[1])):
+            _remove(draft)
+
+
+def _remove(draft: Path) -> None:
+    if draft.is_dir():
+        shutil.rmtree(draft, ignore_errors=True)
+    else:
         draft.unlink(missing_ok=True)
 
 
@@ -67,6 +89,8 @@ def _as_written(cell: str) -> str:
 def fingerprint(path: Path) -> str:
     """Identify a file by its size and a megabyte spread over its content, whatever its name."""
     size = path.stat().st_size
+    if not path.is_file():
+        raise OSError("not a regular file")
     content = hashlib.sha256(str(size).encode())
     with path.open("rb") as file:
         if size <= _SAMPLES * _SAMPLE_BYTES:
@@ -82,3 +106,9 @@ def checksum(path: Path) -> str:
     """Identify a file by all of its content."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+
+
+def stamp(path: Path) -> tuple[int, int]:
+    """A file's size and time, which tell at once that it is as it was."""
+    facts = path.stat()
+    return facts.st_size, facts.st_mtime_ns

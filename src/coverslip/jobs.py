@@ -1,20 +1,14 @@
 """The one place that decides where jobs run and how many run at once."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
+from coverslip.machine import usable_cores
+
 Job = TypeVar("Job")
 Result = TypeVar("Result")
-
-
-def usable_cores() -> int:
-    """The cores that this process may use, which a scheduler can set below the machine's."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 def in_threads(
@@ -36,3 +30,25 @@ def in_threads(
             yield waiting.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+class Workers:
+    """Where slides, folds and trials run. Here, each runs when its result is asked for."""
+
+    remote = False
+    gpus: int | None = None
+    """Of a cluster."""
+
+    def submit(
+        self,
+        work: Callable[[], Result],
+        *,
+        cores: int,  # noqa: ARG002
+        gpu: bool,  # noqa: ARG002
+    ) -> Callable[[], Result]:
+        """Hand over a job. What comes back gives its result."""
+        return work
+
+    def cores_for_each(self, jobs: int) -> int:  # noqa: ARG002
+        """The share that keeps every core busy."""
+        return usable_cores()

@@ -37,11 +37,15 @@ class Bar:
     console: Console
     steps: float = 0
     pieces: float = 0
+    skipped: float = 0
+    """Steps that were over at once, as finished ones are, and say nothing of the time left."""
     started: float = field(default_factory=time.monotonic)
     logged: float = field(default_factory=time.monotonic)
 
     def advance(self, steps: float = 1, pieces: float = 1) -> None:
         """Record finished work. A step may be done in fractions."""
+        if steps >= 1 and self.steps == self.skipped and time.monotonic() - self.started < 0.5:
+            self.skipped += steps
         self.steps += steps
         self.pieces += pieces
         redrawn = self.console.is_terminal or self.console.is_jupyter
@@ -62,7 +66,10 @@ class Bar:
             pace = f"{60 * rate:.1f} {self.pieces_name}/min"
         if whole_steps >= self.total:
             return f"{count}, {pace}, took {duration(elapsed)}"
-        return f"{count}, {pace}, {duration(elapsed * (self.total / self.steps - 1))} left"
+        if self.steps == self.skipped:
+            return count
+        left = elapsed * (self.total - self.steps) / (self.steps - self.skipped)
+        return f"{count}, {pace}, {duration(left)} left"
 
 
 class Reporter:

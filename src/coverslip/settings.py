@@ -12,6 +12,8 @@ from coverslip.files import write_text
 
 Item = TypeVar("Item")
 
+NEWER = "is in a newer format than this coverslip reads. Upgrade coverslip."
+
 
 def _split(value: object) -> object:
     if not isinstance(value, str):
@@ -66,14 +68,18 @@ class Record(BaseModel):
         try:
             return cls.model_validate_json(path.read_bytes())
         except (FileNotFoundError, ValidationError) as error:
-            raise InputError(
-                f"{path} is missing, damaged, or from a newer coverslip. Copy its folder again, "
-                "or upgrade."
-            ) from error
+            if isinstance(error, ValidationError) and is_newer(error):
+                raise InputError(f"{path} {NEWER}") from error
+            raise InputError(f"{path} is missing or damaged. Copy its folder again.") from error
 
     def write(self, path: Path) -> None:
         """Save as JSON."""
         write_text(path, self.model_dump_json(indent=2) + "\n")
+
+
+def is_newer(error: ValidationError) -> bool:
+    """Whether a record was refused for the version of its format."""
+    return any(problem["loc"][-1:] == ("format",) for problem in error.errors())
 
 
 def digest(*parts: object) -> str:

@@ -129,7 +129,7 @@ def test_a_core_holds_none_of_a_neighbour_that_touches_it(tmp_path):
     coverslip.cores(tmp_path / "two.png", positions=table, mpp=2, out=tmp_path / "out")
     with open_slide(tmp_path / "out/cores/two_r01_c01.tif") as core:
         red, _, blue = core.overview(1).astype(int).transpose(2, 0, 1)
-        assert core.stated_mpp == pytest.approx(2)
+        assert core.header.mpp == pytest.approx(2)
     assert (red > blue + 100).sum() == pytest.approx(np.pi * 98**2, rel=0.02)
     assert not (blue > red + 100).any()
 

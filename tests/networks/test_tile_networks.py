@@ -8,11 +8,11 @@ from safetensors.torch import load_file
 from scipy.ndimage import correlate, correlate1d
 from scipy.special import erf, expit
 
-from coverslip.encoders.network import fetch_weights
 from coverslip.methods.registry import make_method
 from coverslip.networks.attention import MultiScaleGuidance, ShuffledEca, make_attention
 from coverslip.networks.fca_former import FcaMbConv
 from coverslip.networks.grad_cam import grad_cam
+from coverslip.tile_encoders.network import fetch_weights
 
 
 def build(name, *, pretrained=False, **settings):

@@ -2,7 +2,7 @@ import numpy as np
 from PIL import Image
 
 from coverslip.explain.heatmaps import Backdrop, ColourScale
-from coverslip.features.bag import Layout
+from coverslip.features.layout import Layout
 
 
 def test_a_tile_in_the_far_corner_of_a_long_slide_is_drawn_where_it_lies():

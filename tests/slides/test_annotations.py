@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import h5py
@@ -13,8 +14,7 @@ from hypothesis import strategies as st
 import coverslip
 from coverslip.slides.annotation_files import read_annotations
 from coverslip.slides.annotations import Annotations
-from coverslip.slides.openslide_reader import OpenSlideReader
-from coverslip.slides.slide import Slide
+from coverslip.slides.opening import open_slide
 from coverslip.slides.tiling import TileGrid
 
 
@@ -155,7 +155,12 @@ def test_annotations_choose_tiles_and_changing_them_encodes_again(annotated):
 
 
 def test_qupath_positions_count_from_the_bounds_both_ways(slide_run, annotated, monkeypatch):
-    monkeypatch.setattr(Slide, "origin", (256, 0))
+    def with_bounds(path):
+        slide = open_slide(path)
+        slide.header = replace(slide.header, origin=(256, 0))
+        return slide
+
+    monkeypatch.setattr("coverslip.slides.source.open_slide", with_bounds)
     assert corners(annotated, inside="ink") == {(2, 2)}
     result = coverslip.predict(slide_run.folder, annotated / "slides", out=annotated / "out")
     table = np.loadtxt(result.folder / "heatmaps/scan.tiles.csv", delimiter=",", skiprows=1)
@@ -166,9 +171,3 @@ def test_qupath_positions_count_from_the_bounds_both_ways(slide_run, annotated, 
     assert np.array_equal(tiles, table[:, :2] - (256, 0))
     shutil.copy(result.folder / "heatmaps/scan.geojson", annotated / "drawn/Scan.tif.geojson")
     assert corners(annotated, inside="tile") == set(map(tuple, (table[:, :2] // 256).tolist()))
-
-
-def test_openslide_bounds_are_the_origin(annotated, monkeypatch):
-    stated = {"openslide.vendor": "mirax", "openslide.bounds-x": "70", "openslide.bounds-y": "9"}
-    monkeypatch.setattr("openslide.OpenSlide.properties", stated)
-    assert OpenSlideReader(annotated / "slides/scan.tif").origin == (70, 9)

@@ -1,13 +1,17 @@
+from unittest import mock
+
 import numpy as np
 import pytest
+import simplejpeg
 import tifffile
 from cohorts import damage_a_tile, write_slide
 from PIL import Image
 
 from coverslip.errors import SlideError
-from coverslip.slides.jpeg_reader import JpegTiffReader
 from coverslip.slides.opening import open_slide, resolution
-from coverslip.slides.openslide_reader import OpenSlideReader
+from coverslip.slides.readers.choice import open_here
+from coverslip.slides.readers.scanner import OpenSlideReader
+from coverslip.slides.readers.tiff import TiffReader
 from coverslip.slides.slide import Box
 from coverslip.slides.tiling import read_tiles, tile_grid
 from coverslip.slides.tissue import map_tissue
@@ -56,18 +60,15 @@ def test_a_tile_past_the_edge_is_padded_not_stretched(drawn, reader):
     assert (tile[:, 100:] == 255).all()
 
 
-def test_only_jpeg_tiles_are_decoded_directly(drawn, tmp_path):
-    tifffile.imwrite(tmp_path / "zip.tif", drawn[1], tile=(256, 256), compression="zlib")
-    with open_slide(drawn[0]) as jpeg, open_slide(tmp_path / "zip.tif") as other:
-        assert (type(jpeg), type(other)) == (JpegTiffReader, OpenSlideReader)
-
-
 def test_each_stored_tile_is_decoded_once(tmp_path):
     write_slide(tmp_path / "s.tif", shape=(1024, 1280))
     coords = np.array([(x, y) for y in range(0, 1024, 243) for x in range(0, 1280, 243)])
-    with open_slide(tmp_path / "s.tif") as slide:
+    with (
+        open_here(tmp_path / "s.tif") as slide,
+        mock.patch("simplejpeg.decode_jpeg", wraps=simplejpeg.decode_jpeg) as decode,
+    ):
         read_tiles(slide, coords, 243, 224)
-        assert slide._tile.cache_info().misses == 4 * 5
+    assert decode.call_count == 4 * 5
 
 
 @pytest.mark.parametrize("reader", [open_slide, OpenSlideReader])
@@ -120,16 +121,16 @@ def test_resolution_comes_from_table_then_slide_then_option(
 ):
     write_slide(tmp_path / "s.tif", mpp=stated, shape=(64, 64))
     with open_slide(tmp_path / "s.tif") as slide:
-        assert resolution(slide, listed=listed, fallback=fallback) == pytest.approx(expected)
+        assert resolution(slide.header, listed=listed, fallback=fallback) == pytest.approx(expected)
 
 
 def test_the_dots_per_inch_of_an_image_are_not_a_resolution(tmp_path):
     Image.new("RGB", (8, 8)).save(tmp_path / "a.jpg", dpi=(50800, 50800))
     with open_slide(tmp_path / "a.jpg") as slide, pytest.raises(SlideError, match="--mpp"):
-        resolution(slide, listed=None, fallback=None)
+        resolution(slide.header, listed=None, fallback=None)
 
 
-JPEG_SAMPLES = [
+SAMPLES = [
     "large/lung_biopsy_40x.tif",
     "large/stomach_biopsy_40x.tif",
     "formats/CMU-1-Small-Region.svs",
@@ -137,14 +138,21 @@ JPEG_SAMPLES = [
 ]
 
 
-@pytest.mark.parametrize("sample", JPEG_SAMPLES)
+@pytest.mark.parametrize("sample", SAMPLES)
 @pytest.mark.parametrize("side", [256, 486, 1024, 2048])
 def test_the_two_readers_agree_on_real_slides(real_data, sample, side):
     path = real_data / "slides" / sample
-    with open_slide(path) as direct, OpenSlideReader(path) as general:
-        assert isinstance(direct, JpegTiffReader)
+    with open_here(path) as direct, OpenSlideReader(path) as general:
+        assert isinstance(direct, TiffReader)
         coords = tile_grid(map_tissue(direct, 0.5), side, 0.1).coords
         coords = coords[:: len(coords) // 12 + 1]
         ours, theirs = (read_tiles(slide, coords, side, 224) for slide in (direct, general))
     assert mean_error(ours, theirs) < 1.5
     assert np.abs((ours.astype(float) - theirs).mean(axis=(0, 1, 2))).max() < 0.6
+
+
+def test_the_two_readers_agree_on_jpeg_2000(real_data):
+    path, box = real_data / "slides/formats/tcga-cr-7395-01a-01-ts1.svs", Box(2000, 900, 600, 600)
+    with open_here(path) as direct, OpenSlideReader(path) as general:
+        assert isinstance(direct, TiffReader)
+        assert np.array_equal(direct.read(box, 600, 600), general.read(box, 600, 600))

@@ -9,9 +9,9 @@ from cohorts import damage_a_tile, write_slide, write_table
 from PIL import Image
 
 import coverslip
-from coverslip.encoders.precision import cosines
 from coverslip.features.store import FeatureStore
 from coverslip.slides.synthetic import write_pyramid
+from coverslip.tile_encoders.precision import cosines
 
 
 def read(path):

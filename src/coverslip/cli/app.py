@@ -1,5 +1,6 @@
 """The commands. Each passes its options, by name, to the function that it is named for."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -25,15 +26,22 @@ def main(
     """H&E slides and a label table in; a validated model, a report and heatmaps out."""
 
 
-for command in (
-    model_commands.demo,
-    slide_commands.inspect,
-    slide_commands.embed,
-    model_commands.train,
-    model_commands.predict,
-    model_commands.view,
-    label_commands.tmb,
-    slide_commands.cores,
-    model_commands.pretrain,
-):
-    app.command()(command)
+_GROUPS: dict[str, tuple[Callable[..., None], ...]] = {
+    "A study": (
+        model_commands.demo,
+        slide_commands.inspect,
+        model_commands.train,
+        model_commands.view,
+        model_commands.predict,
+    ),
+    "Preparing slides and labels": (
+        slide_commands.embed,
+        slide_commands.encoders,
+        slide_commands.cores,
+        label_commands.tmb,
+        model_commands.pretrain,
+    ),
+}
+for group, commands in _GROUPS.items():
+    for command in commands:
+        app.command(rich_help_panel=group)(command)

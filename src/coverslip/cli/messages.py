@@ -11,6 +11,7 @@ from coverslip.errors import InputError, counted
 from coverslip.progress import as_argument, duration
 
 if TYPE_CHECKING:
+    from coverslip.workflows.encoders import Encoders
     from coverslip.workflows.inspect import Inspection
     from coverslip.workflows.results import Results, SlideResults
 
@@ -33,6 +34,12 @@ def plain_errors() -> Iterator[None]:
             "free space, close it in other programs, and run the same command to go on.",
             NOTHING_DONE,
         )
+    except MemoryError:
+        _stop(
+            "There is too little memory. Close other programs, or use --max-tiles, and run the "
+            "same command to go on.",
+            NOTHING_DONE,
+        )
     except KeyboardInterrupt:
         _stop("Stopped. Run the same command to go on.", INTERRUPTED)
 
@@ -44,13 +51,9 @@ def _stop(message: str, status: int) -> None:
 
 def show_results(results: "Results") -> None:
     """The verdict, any other methods' figures, and where the report is."""
-    metrics = results.metrics
-    typer.secho(f"\n{metrics.verdict.headline}", bold=True)
-    typer.echo(metrics.verdict.detail)
-    for name in metrics.differences:
-        typer.echo(f"  {name}: {metrics.methods[name][metrics.task.headline]}")
-    for caution in metrics.verdict.cautions:
-        typer.echo(f"- {caution}")
+    headline, _, rest = results.summary.partition("\n")
+    typer.secho(f"\n{headline}", bold=True)
+    typer.echo(rest)
     if (results.folder / "heatmaps").is_dir():
         typer.echo(f"To zoom into the heatmaps: coverslip view {as_argument(results.folder)}")
     if results.anonymous_report:
@@ -71,12 +74,23 @@ def show_inspection(inspection: "Inspection") -> None:
             f"{slide.name:{width}} {size:>19} {slide.mpp:7.3f} "
             f"{facts.tissue_mm2:11.2f} {facts.tiles:8,}"
         )
+    for name, reasons in inspection.flags.items():
+        typer.secho(f"{name} stands out: {'; '.join(reasons)}.", fg="yellow")
     tiles = sum(facts.tiles for facts in inspection.facts)
     typer.echo(f"{counted(len(inspection.facts), 'slide')}, {counted(tiles, 'tile')}.")
     if inspection.expected_seconds is not None:
         typer.echo(f"Encoding should take about {duration(inspection.expected_seconds)} here.")
     if inspection.folder:
-        typer.echo(f"Pictures of the tissue: {inspection.folder / 'tissue'}")
+        typer.echo(f"Contact sheet: {inspection.folder / 'contact-sheet.html'}")
+
+
+def show_encoders(encoders: "Encoders") -> None:
+    """The table, or else what was fetched and where it is."""
+    if encoders.folders:
+        typer.echo("Ready for offline use. To use them on another computer, copy these folders:")
+        typer.echo("\n".join(f"  {folder}" for folder in encoders.folders))
+    else:
+        typer.echo(repr(encoders))
 
 
 def exit_if_slides_failed(results: "SlideResults") -> None:

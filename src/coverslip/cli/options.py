@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 SLIDES, TABLE, LABELS = "Slides and features", "Table", "Labels"
-LEARNING, CHECKS, OUTPUT = "Learning", "Validation", "Output"
+LEARNING, CHECKS, OUTPUT, HARDWARE = "Learning", "Validation", "Output", "Hardware"
 
 
 def option(text: str, panel: str | None = None, *names: str, metavar: str | None = None) -> Any:  # noqa: ANN401
@@ -25,9 +25,7 @@ Mpp = Annotated[
 
 Encoder = Annotated[
     str | None,
-    option(
-        "resnet50 (default), dinov2-small, efficientnetv2-s, timm:NAME, or from pretrain.", SLIDES
-    ),
+    option("A name from `coverslip encoders`, timm:NAME, or a folder. Default: resnet50.", SLIDES),
 ]
 Magnification = Annotated[
     float | None, option("Of the tiles. 20 means 0.5 microns per pixel. Default: 20.", SLIDES)
@@ -36,6 +34,16 @@ TileSize = Annotated[int | None, option("In pixels at that magnification. Defaul
 Stride = Annotated[int | None, option("From one tile to the next. Default: the tile size.", SLIDES)]
 MinTissue = Annotated[
     float | None, option("The share of a tile that must be tissue. Default: 0.25.", SLIDES)
+]
+MaxTiles = Annotated[
+    int | None, option("Of each slide, spread evenly over its tissue. Default: all.", SLIDES)
+]
+KeepArtefacts = Annotated[
+    bool | None,
+    option("Count ink, coverslip edges and blur as tissue.", SLIDES, "--keep-artefacts"),
+]
+SlidesBehind = Annotated[
+    list[Path] | None, option("The slides behind feature files, for the heatmaps.", SLIDES)
 ]
 Stain = Annotated[
     str | None, option("Normalise each slide: macenko, reinhard or none (default).", SLIDES)
@@ -50,9 +58,13 @@ Outside = Annotated[
     list[str] | None, option("Leave out tiles in this annotated class.", SLIDES, metavar="CLASS")
 ]
 Precision = Annotated[
-    str | None, option("auto, int8, float16 or float32. Default: auto, the fastest.", SLIDES)
+    str | None,
+    option("int8, bfloat16, float16 or float32. Default: the fastest that is accurate.", SLIDES),
 ]
-Device = Annotated[str, option("auto, cpu, cuda, cuda:N or mps. Default: auto.", SLIDES)]
+Device = Annotated[str, option("auto, cpu, cuda, cuda:N or mps. Default: auto.", HARDWARE)]
+Cluster = Annotated[
+    str | None, option("Run on Ray: local, or a cluster's address.", HARDWARE, metavar="ADDRESS")
+]
 Features = Annotated[
     Path | None, option("Where features are kept and reused. Default: features in --out.", SLIDES)
 ]

@@ -10,6 +10,7 @@ from coverslip.cli import options as shared
 from coverslip.cli.messages import (
     exit_if_slides_failed,
     plain_errors,
+    show_encoders,
     show_inspection,
 )
 from coverslip.cli.options import SLIDES, option
@@ -20,13 +21,15 @@ def inspect(
     slides: shared.Slides,
     labels: Annotated[Path | None, option("A table to match with the slides.")] = None,
     target: Annotated[str | None, option("A column of that table, to count its classes.")] = None,
-    out: Annotated[Path | None, option("A folder for a picture of each slide's tissue.")] = None,
+    out: Annotated[Path | None, option("A folder for a contact sheet of the tissue.")] = None,
     mpp: shared.Mpp = None,
     encoder: shared.Encoder = None,
     magnification: shared.Magnification = None,
     tile_size: shared.TileSize = None,
     stride: shared.Stride = None,
     min_tissue: shared.MinTissue = None,
+    max_tiles: shared.MaxTiles = None,
+    keep_artefacts: shared.KeepArtefacts = None,
     stain: shared.Stain = None,
     annotations: shared.Annotations = None,
     inside: shared.Inside = None,
@@ -62,12 +65,15 @@ def embed(
     tile_size: shared.TileSize = None,
     stride: shared.Stride = None,
     min_tissue: shared.MinTissue = None,
+    max_tiles: shared.MaxTiles = None,
+    keep_artefacts: shared.KeepArtefacts = None,
     stain: shared.Stain = None,
     annotations: shared.Annotations = None,
     inside: shared.Inside = None,
     outside: shared.Outside = None,
     precision: shared.Precision = None,
     device: shared.Device = "auto",
+    cluster: shared.Cluster = None,
     slide_table: shared.SlideTable = None,
     where: shared.Where = None,
     slide_column: shared.SlideColumn = None,
@@ -84,6 +90,17 @@ def embed(
     for folder in embedding.folders:
         typer.echo(f"Features: {folder}")
     exit_if_slides_failed(embedding)
+
+
+def encoders(
+    fetch: Annotated[
+        list[str] | None, option("Download and prepare this one, for offline use.", metavar="NAME")
+    ] = None,
+    quiet: shared.Quiet = False,
+) -> None:
+    """List the encoders, with their width, licence and access."""
+    with plain_errors():
+        show_encoders(coverslip.encoders(fetch=fetch or (), quiet=quiet))
 
 
 def cores(

@@ -9,6 +9,7 @@ from typing import Annotated, Literal, TypeAlias
 from pydantic import AfterValidator
 
 from coverslip.cohort.cells import label_key, usual_spellings
+from coverslip.cohort.frames import Frame
 from coverslip.cohort.rows import LabelRow, refuse_contradictions
 from coverslip.cohort.tables import Row, Table, column_key, read_table
 from coverslip.cohort.tcga import SlideKind, barcode
@@ -52,7 +53,7 @@ class TableOptions(Record):
     keep_normal: bool = False
     """Whether a patient's label also goes to their TCGA slides of normal tissue."""
 
-    def open(self, path: Path, also_expected: Sequence[str | None]) -> Table:
+    def open(self, path: Path | Frame, also_expected: Sequence[str | None]) -> Table:
         """The rows that `where` chooses, joined to any slide table."""
         wanted = self._conditions()
         named = [*also_expected, self.slide_column, self.patient_column, *wanted]

@@ -6,6 +6,7 @@ from pathlib import Path
 from coverslip.cohort.cells import label_key, usual_spellings
 from coverslip.cohort.columns import TableOptions, slide_in
 from coverslip.cohort.fact_columns import with_facts
+from coverslip.cohort.frames import Frame, GivenTable, table_source
 from coverslip.cohort.numbers import numbers
 from coverslip.cohort.question import Question
 from coverslip.cohort.rows import LabelRow, refuse_contradictions
@@ -21,7 +22,7 @@ from coverslip.slides.opening import COARSEST_MPP, FINEST_MPP
 class Labels:
     """A label table's rows, and which columns it turned out to have."""
 
-    path: Path
+    path: Path | Frame
     rows: list[LabelRow]
     names_slides: bool
     has_target: bool
@@ -29,9 +30,10 @@ class Labels:
 
 
 def read_labels(
-    path: Path, options: TableOptions, question: Question | None, *, for_training: bool
+    given: GivenTable, options: TableOptions, question: Question | None, *, for_training: bool
 ) -> Labels:
     """Read a table. Only training insists on the target and on each slide's patient."""
+    path = table_source(given)
     table = options.open(path, [question.target, question.time_column] if question else [])
     per = question.per if question else "patient"
     if question and not for_training and table.find(question.target) is None:

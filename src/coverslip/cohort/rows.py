@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from coverslip.cohort.facts import Facts
+from coverslip.cohort.frames import Frame
 from coverslip.errors import InputError
 
 
@@ -23,7 +24,9 @@ class LabelRow:
     facts: Facts = field(default_factory=Facts)
 
 
-def refuse_contradictions(path: Path, rows: Sequence[LabelRow], key: str, *values: str) -> None:
+def refuse_contradictions(
+    path: Path | Frame, rows: Sequence[LabelRow], key: str, *values: str
+) -> None:
     """Rows that name the same slide or patient must agree in these fields."""
     for value in values:
         other_ways = ", choose rows with --where, or label slides with --per slide"
@@ -32,7 +35,12 @@ def refuse_contradictions(path: Path, rows: Sequence[LabelRow], key: str, *value
 
 
 def refuse_differences(
-    path: Path, rows: Sequence[LabelRow], key: str, name: str, cells: Sequence[object], advice: str
+    path: Path | Frame,
+    rows: Sequence[LabelRow],
+    key: str,
+    name: str,
+    cells: Sequence[object],
+    advice: str,
 ) -> None:
     """Rows that name the same slide or patient must have the same cell wherever both are filled."""
     first: dict[str, tuple[int, object]] = {}

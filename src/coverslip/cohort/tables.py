@@ -14,9 +14,11 @@ import python_calamine
 import webencodings
 
 from coverslip.cohort.cells import is_missing, tidy
-from coverslip.errors import InputError, listing
+from coverslip.cohort.frames import Frame
+from coverslip.errors import InputError, SlideError, listing
+from coverslip.isolation import isolated
 
-MAX_BYTES = 200_000_000
+MAX_BYTES, MAX_CELLS = 200_000_000, 50_000_000
 _WORKBOOK_SUFFIXES = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 _SEPARATORS = ",\t;|"
 _ROWS_SEARCHED_FOR_HEADER, _MOST_COLUMNS_LISTED = 100, 30
@@ -42,7 +44,7 @@ def column_key(name: str) -> str:
 class Table:
     """A header, and rows of the same length."""
 
-    path: Path
+    path: Path | Frame
     header: list[str]
     rows: list[Row]
     separator: str = ""
@@ -85,7 +87,11 @@ class Table:
 
 
 def read_table(
-    path: Path, expected: Collection[str], *, encoding: str = "utf-8", sheet: str | None = None
+    path: Path | Frame,
+    expected: Collection[str],
+    *,
+    encoding: str = "utf-8",
+    sheet: str | None = None,
 ) -> Table:
     """Read a table. The separator, sheet and header row are those that show most of `expected`."""
     keys = {column_key(name) for name in expected}
@@ -106,15 +112,20 @@ def read_table(
 
 
 def read_rows(
-    path: Path, keys: set[str], *, encoding: str, sheet: str | None
+    path: Path | Frame, keys: set[str], *, encoding: str, sheet: str | None
 ) -> tuple[list[Row], str]:
     """The rows that are not empty, and any separator. `keys` are of names that it may hold."""
-    if not path.is_file():
+    if isinstance(path, Frame):
+        rows, separator = list(_filled(path.cells)), ""
+    elif not path.is_file():
         raise InputError(f"There is no table at {path}. Check the path.")
-    if path.stat().st_size > MAX_BYTES:
+    elif path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is over {MAX_BYTES // 10**6} MB, too large for a label table.")
-    if path.suffix.lower() in _WORKBOOK_SUFFIXES:
-        rows, separator = _workbook_rows(path, keys, sheet), ""
+    elif path.suffix.lower() in _WORKBOOK_SUFFIXES:
+        try:
+            rows, separator = isolated(_workbook_rows, path.absolute(), keys, sheet), ""
+        except SlideError as error:
+            raise InputError(f"{path} cannot be read as a workbook. {error}") from error
     else:
         rows, separator = _text_rows(path, keys, encoding)
     if not rows:
@@ -181,6 +192,12 @@ def _sheet_cells(
     """A cell that is merged down several rows, as a patient's over their slides, is in each."""
     merges_known = path.suffix.lower() != ".ods"
     sheet = book.get_sheet_by_name(name, load_merged_cells=merges_known)
+    last_row, last_column = sheet.end or (0, 0)
+    if last_row * last_column > MAX_CELLS:
+        raise InputError(
+            f"The sheet '{name}' of {path} spans over {MAX_CELLS // 10**6} million cells. Delete "
+            "what lies outside the table, or save it as CSV."
+        )
     cells = sheet.to_python(skip_empty_area=False)
     for (top, column), (bottom, _) in sheet.merged_cell_ranges if merges_known else ():
         for row in cells[top + 1 : bottom + 1]:

@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 from PIL import Image
 
-from coverslip.features.bag import Layout
+from coverslip.features.layout import Layout
 from coverslip.files import write_csv, write_text
 from coverslip.slides.tissue import tissue_mask
 from coverslip.units import Floats, MicronsPerPixel, Pixels

@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 
 from coverslip.explain.fonts import font_for
 from coverslip.explain.outlines import Outlines, draw_outlines
-from coverslip.features.bag import Layout
+from coverslip.features.layout import Layout
 from coverslip.methods.base import Heatmap
 from coverslip.settings import Record
 from coverslip.slides.slide import resize

@@ -6,7 +6,9 @@ from PIL import Image
 
 from coverslip.explain.outlines import Outlines, draw_outlines
 from coverslip.slides.tiling import TileGrid
-from coverslip.slides.tissue import TissueMap
+from coverslip.slides.tissue import BLUR, EDGE, INK, TissueMap
+
+ARTEFACT_COLOURS = {INK: (230, 159, 0), EDGE: (86, 180, 233), BLUR: (0, 60, 200)}
 
 _SIDE = 1200
 _OUTLINE, _TILE = (0, 158, 115), (40, 40, 40)
@@ -29,6 +31,10 @@ def tissue_picture(tissue: TissueMap, grid: TileGrid, annotated: Outlines) -> Im
     mask = cv2.resize(tissue.mask.astype(np.uint8), size, interpolation=cv2.INTER_NEAREST_EXACT)
     outlines, _ = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     cv2.drawContours(picture, outlines, -1, _OUTLINE, 2)
+    for kind, found in tissue.artefacts.items():
+        shown = cv2.resize(found.astype(np.uint8), size, interpolation=cv2.INTER_NEAREST_EXACT)
+        outlines, _ = cv2.findContours(shown, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+        cv2.drawContours(picture, outlines, -1, ARTEFACT_COLOURS[kind], 2)
     page = Image.fromarray(picture)
     draw_outlines(page, annotated, scale)
     return page

@@ -1,61 +1,40 @@
-"""Reading a feature file: ours, or any HDF5 file with a `features` matrix."""
+"""One slide's tiles and their features."""
 
 import hashlib
 import io
-from dataclasses import dataclass, replace
+import threading
+import weakref
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
 import h5py
 import numpy as np
-import psutil
 from PIL import Image
-from pydantic import ValidationError
 
 from coverslip.errors import SlideError
-from coverslip.features.identity import FeatureKind, Provenance
-from coverslip.features.store import PROVENANCE_ATTRIBUTE
+from coverslip.features.formats import read_contents
+from coverslip.features.identity import FeatureKind, ForeignIdentity, Provenance
+from coverslip.features.layout import Layout
+from coverslip.features.matrix import Matrix
+from coverslip.isolation import isolated
+from coverslip.machine import usable_memory
 from coverslip.settings import digest
 from coverslip.slides.source import SlideSource
 from coverslip.slides.tiling import TileGrid, Tiling
-from coverslip.units import Floats, Integers, SlidePixels
+from coverslip.units import Floats, Integers
 
-MAX_VALUES = 2_000_000_000
-
-
-@dataclass(frozen=True)
-class Layout:
-    """Where a slide's tiles lie."""
-
-    coords: Integers
-    """Top-left corners (x, y) in level-0 pixels."""
-    side: SlidePixels
-    width: SlidePixels
-    height: SlidePixels
-    step: SlidePixels
-    """From one tile to the next. It is less than the side where tiles overlap."""
-    origin: tuple[int, int] = (0, 0)
-    """Of the slide's bounds, where that is known."""
-    mpp: float | None = None
-
-    @property
-    def grid(self) -> TileGrid:
-        """The tiles, to be read."""
-        return TileGrid(self.coords, self.side)
-
-    def parents_in(self, coarse: "Layout") -> Integers:
-        """For each tile, the position of the tile of `coarse` that holds it."""
-        position = {corner: at for at, corner in enumerate(map(tuple, coarse.coords.tolist()))}
-        corners = (self.coords // coarse.side * coarse.side).tolist()
-        return np.array([position[tuple(corner)] for corner in corners])
+# This many tiles stay in a core's cache while they are measured.
+_BLOCK = 512
+_LARGEST_FEATURE = 1e12
+# Networks and the report need about this much, whatever the features take.
+_WORKING_BYTES = 1_500_000_000
 
 
 @dataclass(frozen=True, eq=False)
 class Bag:
-    """One slide's tiles. Their features are in memory if there was room, else read when needed.
-
-    Tiles are in reading order, or else sorted by value, so a file's own order never matters.
-    """
+    """Tiles are in reading order, or else sorted by value, so a file's own order never matters."""
 
     name: str
     path: Path
@@ -63,13 +42,17 @@ class Bag:
     """Each tile's row in the file."""
     mean: Floats
     variance: Floats
+    ends: Floats
+    """Each feature's highest value and its lowest, (2, width)."""
     fingerprint: str
     """Of the slide where that is known, else of the features."""
+    stored: Matrix | Floats
+    """In a file, or in memory and in the tiles' order."""
     layout: Layout | None = None
     provenance: Provenance | None = None
-    kept: Floats | None = None
+    foreign: ForeignIdentity = field(default_factory=ForeignIdentity)
     jpeg: bytes | None = None
-    """The thumbnail of a bag that has no file."""
+    """A picture that spans the slide, where its file has none."""
 
     @classmethod
     def without_features(
@@ -89,25 +72,34 @@ class Bag:
         features: Floats,
         layout: Layout | None,
         provenance: Provenance | None = None,
+        matrix: Matrix | None = None,
     ) -> Self:
-        """The bag of a file's contents, held in memory."""
+        """The bag of these features, which stay in memory unless they are a file's `matrix`."""
         rows = np.lexsort(layout.coords.T if layout else (features[:, 0], features.sum(axis=1)))
-        features = features[rows]
         return cls(
             name,
             path,
             rows,
-            features.mean(axis=0, dtype=np.float64),
-            features.var(axis=0),
-            provenance.slide_fingerprint if provenance else _fingerprint(features),
+            *_measure(features, rows),
+            provenance.slide_fingerprint if provenance else _fingerprint(features, rows),
+            matrix or features[rows],
             replace(layout, coords=layout.coords[rows]) if layout else None,
             provenance,
-            features,
         )
 
     def holding(self, features: Floats) -> Self:
         """The same tiles with other features."""
         return self.of(self.name, self.path, features, self.layout, self.provenance)
+
+    def on_slide(self, source: SlideSource, jpeg: bytes) -> Self:
+        """Another tool's tiles, placed on their slide."""
+        assert self.layout
+        layout = self.layout.in_pixels(source.mpp)
+        if (layout.coords >= (source.width, source.height)).any():
+            raise SlideError("Its features' tiles lie outside it, so they are another slide's.")
+        size = {"width": source.width, "height": source.height}
+        placed = replace(layout, origin=source.origin, mpp=source.mpp, **size)  # type: ignore[arg-type]
+        return replace(self, layout=placed, jpeg=jpeg)
 
     @property
     def tiles(self) -> int:
@@ -118,86 +110,94 @@ class Bag:
     def kind(self) -> FeatureKind:
         """Bags mix only when this is equal."""
         identity = self.provenance.identity if self.provenance else None
-        return FeatureKind(width=len(self.mean), identity=identity)
+        return FeatureKind(width=len(self.mean), identity=identity, foreign=self.foreign)
 
     @property
     def signature(self) -> str:
         """Changes whenever the features do."""
         return digest(self.fingerprint, self.kind, self.mean.tobytes())
 
-    def features(self) -> Floats:
-        """Shaped (tiles, width), as float32."""
-        if self.kept is not None:
-            return self.kept
-        with h5py.File(self.path, locking=False) as file:
-            return _read_features(file)[self.rows]
+    def features(self, tiles: Integers | slice = slice(None)) -> Floats:
+        """Of these tiles, shaped (tiles, width), as float32. They must not be changed."""
+        if not isinstance(self.stored, Matrix):
+            return self.stored[tiles]
+        if (kept := _memory.features_of(self, self.stored)) is not None:
+            return kept[tiles]
+        return self.stored.read(self.rows[tiles])
 
     def thumbnail(self) -> Image.Image | None:
-        """A picture that spans the slide, where the file has one."""
-        if not self.provenance:
-            return Image.open(io.BytesIO(self.jpeg)) if self.jpeg else None
-        with h5py.File(self.path, locking=False) as file:
-            return Image.open(io.BytesIO(file["thumbnail"][:].tobytes()))
+        """A picture that spans the slide, where there is one."""
+        jpeg = self.jpeg
+        with suppress(OSError, SlideError, SyntaxError, ValueError):
+            if self.provenance:
+                jpeg = isolated(_stored_thumbnail, self.path.absolute())
+            return Image.open(io.BytesIO(jpeg)).convert("RGB") if jpeg else None
+        return None
 
 
-class BagReader:
-    """Reads and checks a cohort's files, keeping their features while half of memory is free."""
+class _Memory:
+    """Keeps the features of the first bags that are used, while there is room."""
 
     def __init__(self) -> None:
-        self._room = psutil.virtual_memory().available // 2
+        self._kept: weakref.WeakKeyDictionary[Bag, Floats] = weakref.WeakKeyDictionary()
+        self._turned_away: weakref.WeakSet[Bag] = weakref.WeakSet()
+        self._admitting, self._held = threading.Lock(), 0
 
-    def read(self, name: str, path: Path) -> Bag:
-        """Raise `SlideError` if the file cannot be used."""
-        try:
-            with h5py.File(path, locking=False) as file:
-                features = _read_features(file)
-                text = file.attrs.get(PROVENANCE_ATTRIBUTE)
-                provenance = Provenance.model_validate_json(text) if text else None
-                layout = _read_layout(file, len(features), provenance)
-        except ValidationError as error:
-            raise SlideError("A newer coverslip wrote it. Upgrade to read it.") from error
-        except OSError as error:
-            raise SlideError("It is not a whole HDF5 file. Copy or embed it again.") from error
-        if not np.isfinite(features).all():
-            raise SlideError("Some of its features are not finite numbers. Embed the slide again.")
-        bag = Bag.of(name, path, features, layout, provenance)
-        self._room -= features.nbytes
-        return bag if self._room > 0 else replace(bag, kept=None)
+    def features_of(self, bag: Bag, matrix: Matrix) -> Floats | None:
+        with self._admitting:
+            if bag not in self._kept and bag not in self._turned_away:
+                size = 4 * matrix.shape[0] * matrix.shape[1]
+                if self._held + size <= (usable_memory() + self._held - _WORKING_BYTES) // 2:
+                    self._kept[bag] = matrix.read(bag.rows)
+                    self._count(size)
+                    weakref.finalize(bag, self._count, -size)
+                else:
+                    self._turned_away.add(bag)
+            return self._kept.get(bag)
 
-
-def _fingerprint(features: Floats) -> str:
-    return hashlib.sha256(features[:: max(1, len(features) // 64)].tobytes()).hexdigest()[:32]
+    def _count(self, size: int) -> None:
+        self._held += size
 
 
-def _read_features(file: h5py.File) -> Floats:
-    dataset = file.get("features")
-    if not isinstance(dataset, h5py.Dataset) or dataset.dtype.kind not in "fiu":
-        raise SlideError("It has no numeric dataset called 'features'.")
-    if dataset.ndim != 2 or not dataset.size:
-        raise SlideError(f"Its 'features' have shape {dataset.shape}, not a row for each tile.")
-    if dataset.size > MAX_VALUES:
-        raise SlideError(f"It holds {dataset.size:,} values, and the limit is {MAX_VALUES:,}.")
-    return np.asarray(dataset[:], np.float32)
+_memory = _Memory()
 
 
-def _read_layout(file: h5py.File, tiles: int, provenance: Provenance | None) -> Layout | None:
-    dataset = file.get("coords")
-    if not isinstance(dataset, h5py.Dataset):
+def read_bag(name: str, path: Path) -> Bag | None:
+    """None if it has no tile. The file is first read whole where a crash does no harm."""
+    bag = isolated(_read_bag, name, path.absolute())
+    return replace(bag, path=path) if bag else None
+
+
+def _read_bag(name: str, path: Path) -> Bag | None:
+    contents = read_contents(path)
+    if not all(contents.matrix.shape):
         return None
-    if dataset.shape != (tiles, 2):
-        raise SlideError(f"It has {tiles:,} tiles, but its 'coords' have shape {dataset.shape}.")
-    coords = np.asarray(dataset[:], np.int64)
-    if provenance:
-        side, size = provenance.tile_side, (provenance.width, provenance.height)
-        step = provenance.identity.tiling.step(side)
-        return Layout(coords, side, *size, step, provenance.origin, provenance.mpp)
-    # Other tools' files may not state a tile's side, but their usual step between tiles shows it.
-    steps = np.concatenate(
-        [np.diff(coords[np.lexsort(keys)], axis=0) for keys in (coords.T, coords.T[::-1])]
-    )
-    in_line = np.abs(steps[(steps == 0).sum(axis=1) == 1]).max(axis=1, initial=0)
-    lengths, counts = np.unique(in_line, return_counts=True)
-    side = SlidePixels(int(lengths[counts.argmax()]) if len(lengths) else 256)
-    coords -= np.minimum(coords.min(axis=0), 0)
-    width, height = (SlidePixels(int(far + side)) for far in coords.max(axis=0))
-    return Layout(coords, side, width, height, step=side)
+    features = contents.matrix.read()
+    bag = Bag.of(name, path, features, contents.layout, contents.provenance, contents.matrix)
+    if not (np.abs(bag.ends) < _LARGEST_FEATURE).all():
+        raise SlideError("Some of its features are not finite numbers. Embed the slide again.")
+    return replace(bag, foreign=contents.foreign)
+
+
+def _stored_thumbnail(path: Path) -> bytes:
+    with h5py.File(path, locking=False) as file:
+        return bytes(file["thumbnail"][:].tobytes())
+
+
+def _measure(features: Floats, rows: Integers) -> tuple[Floats, Floats, Floats]:
+    """The mean, the variance and the ends."""
+    starts, of_blocks = range(0, len(rows), _BLOCK), []
+    for start in starts:
+        block = features[rows[start : start + _BLOCK]]
+        of_blocks.append(
+            (block.mean(axis=0, dtype=np.float64), block.var(axis=0), block.max(0), block.min(0))
+        )
+    means, variances, highest, lowest = map(np.array, zip(*of_blocks, strict=True))
+    shares = np.diff([*starts, len(rows)]) / len(rows)
+    mean = (shares[:, None] * means).sum(axis=0)
+    variance = (shares[:, None] * (variances + (means - mean) ** 2)).sum(axis=0)
+    return mean, variance.astype(np.float32), np.stack([highest.max(0), lowest.min(0)])
+
+
+def _fingerprint(features: Floats, rows: Integers) -> str:
+    return hashlib.sha256(features[rows[:: max(1, len(rows) // 64)]].tobytes()).hexdigest()[:32]

@@ -7,7 +7,8 @@ from itertools import accumulate
 
 import numpy as np
 
-from coverslip.features.bag import Bag, Layout
+from coverslip.features.bag import Bag
+from coverslip.features.layout import Layout
 from coverslip.slides.source import SlideSource
 from coverslip.slides.tile_cache import TileCache, TiledSlide, TilePool
 from coverslip.units import Floats, Integers
@@ -59,16 +60,23 @@ class Case:
     @cached_property
     def extremes(self) -> Floats:
         """Each feature's highest value over the tiles, and then each one's lowest."""
-        features = self.features()
-        return np.concatenate([features.max(axis=0), features.min(axis=0)], dtype=np.float64)
+        ends = np.array([bag.ends for bag in self.bags], np.float64)
+        return np.concatenate([ends[:, 0].max(axis=0), ends[:, 1].min(axis=0)])
 
     def _over_tiles(self, of_bags: Sequence[Floats]) -> Floats:
         return np.asarray(np.average(of_bags, axis=0, weights=[bag.tiles for bag in self.bags]))
 
-    def features(self) -> Floats:
-        """All tiles, shaped (tiles, width)."""
-        parts = [bag.features() for bag in self.bags]
-        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+    def features(self, tiles: Integers | slice = slice(None)) -> Floats:
+        """Of all tiles, or of some in rising order, shaped (tiles, width)."""
+        if len(self.bags) == 1:
+            return self.bags[0].features(tiles)
+        chosen = np.arange(self.tiles)[tiles]
+        return np.concatenate(
+            [
+                bag.features(chosen[(rows.start <= chosen) & (chosen < rows.stop)] - rows.start)
+                for bag, rows in zip(self.bags, self.rows_of_bags, strict=True)
+            ]
+        )
 
     @cached_property
     def coarse(self) -> "Case":

@@ -1,24 +1,31 @@
 """From slides to feature files, with every core busy from one slide to the next."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
+from functools import lru_cache, partial
 from itertools import groupby
 from math import ceil
+from typing import NamedTuple
 
 import numpy as np
 
-from coverslip.encoders.table import Encoder
+from coverslip.errors import LostJobError, SlideError
 from coverslip.features.store import FeatureStore, thumbnail_of
-from coverslip.jobs import in_threads
+from coverslip.files import sweep
+from coverslip.jobs import Workers, in_threads
+from coverslip.machine import usable_cores
 from coverslip.progress import Bar, Reporter
 from coverslip.slides.opening import open_slide
+from coverslip.slides.outcomes import UNREADABLE, Outcome, failure
 from coverslip.slides.slide import Slide
-from coverslip.slides.source import UNREADABLE, Outcome, SlideSource, failure
+from coverslip.slides.source import SlideSource
 from coverslip.slides.tiling import TileGrid, Tiling
-from coverslip.units import Floats, Integers, Pixels, TilePixels
+from coverslip.tile_encoders.spec import Encoder
+from coverslip.tile_encoders.stored import StoredEncoder
+from coverslip.units import Floats, Pixels, TilePixels
 
-_SAMPLED_SLIDES, _TILES_OF_EACH = 8, 2
+_SAMPLED_SLIDES, _TILES_OF_EACH, _FEWEST_SAMPLED = 8, 2, 8
 
 
 @dataclass(eq=False)
@@ -27,8 +34,19 @@ class _Work:
 
     source: SlideSource
     handle: ExitStack = field(default_factory=ExitStack)
-    opened: tuple[Slide, TileGrid, bytes] | None = None
+    slide: Slide | None = None
+    thumbnail: bytes = b""
+    tiles: int = 0
+    """At the first store's scale."""
+    grids: dict[FeatureStore, TileGrid] = field(default_factory=dict)
+    """For the stores that lack it."""
     error: Exception | None = None
+
+
+class _Encoded(NamedTuple):
+    work: _Work
+    store: FeatureStore | None
+    features: Floats | None
 
 
 class _AbandonedError(Exception):
@@ -36,85 +54,146 @@ class _AbandonedError(Exception):
 
 
 def extract(
-    sources: Sequence[SlideSource], store: FeatureStore, device: str, reporter: Reporter
+    sources: Sequence[SlideSource],
+    stores: Sequence[FeatureStore],
+    device: str,
+    workers: Workers,
+    reporter: Reporter,
 ) -> list[Outcome]:
-    """Encode the slides that the store lacks, and say what became of every slide."""
+    """Fill stores that share an encoder, and say what became of every slide."""
+    finished = in_threads(lambda one: [store.finished_tiles(one) for store in stores], sources)
     outcomes = {
-        source.name: source.outcome(tiles)
-        for source in sources
-        if (tiles := store.finished_tiles(source))
+        source.name: source.outcome(tiles[0] or 0)
+        for source, tiles in zip(sources, finished, strict=True)
+        if all(tiles)
     }
     if outcomes:
         reporter.say(f"Reusing the features of {len(outcomes):,} of {len(sources):,} slides.")
     if pending := [source for source in sources if source.name not in outcomes]:
-        encoder = store.encoder.start(device)
-        title = f"Encoding at {store.identity.tiling.magnification:g}x"
-        with reporter.bar(title, len(pending), "slides", "tiles") as bar:
-            outcomes |= {done.slide: done for done in _encode_slides(pending, store, encoder, bar)}
+        scales = " and ".join(f"{store.identity.tiling.magnification:g}x" for store in stores)
+        encoder = None if workers.remote else stores[0].encoder.start(device)
+        with reporter.bar(f"Encoding at {scales}", len(pending), "slides", "tiles") as bar:
+            if encoder:
+                encoded = _encode_slides(pending, stores, encoder, bar.advance)
+            else:
+                encoded = _encode_elsewhere(pending, stores, device, workers, bar)
+            outcomes |= {outcome.slide: outcome for outcome in encoded}
     return [outcomes[source.name] for source in sources]
 
 
-def _encode_slides(
-    sources: Sequence[SlideSource], store: FeatureStore, encoder: Encoder, bar: Bar
+def _encode_elsewhere(
+    sources: Sequence[SlideSource],
+    stores: Sequence[FeatureStore],
+    device: str,
+    workers: Workers,
+    bar: Bar,
 ) -> Iterator[Outcome]:
-    size = store.identity.encoder.spec.input_size
-
-    def open_one(source: SlideSource) -> _Work:
-        work = _Work(source)
+    cores = workers.cores_for_each(len(sources))
+    gpu = device != "cpu" and stores[0].identity.encoder.precision != "int8"
+    jobs = [partial(_encode_on_worker, source, stores, device) for source in sources]
+    results = [workers.submit(job, cores=cores, gpu=gpu) for job in jobs]
+    for source, result in zip(sources, results, strict=True):
         try:
-            slide = work.handle.enter_context(open_slide(source.path))
-            tissue, grid = source.survey(slide, store.identity.tiling)
-            work.opened = (slide, grid, thumbnail_of(source, tissue))
-        except UNREADABLE as error:
-            work.error = error
-        return work
+            outcome = result()
+        except LostJobError as error:
+            outcome = failure(source.name, source.path, error)
+        bar.advance(1, outcome.tiles or 0)
+        yield outcome
+    for store in stores:
+        sweep(store.folder)
 
-    def batches(work: _Work) -> list[tuple[_Work, Integers]]:
-        coords = work.opened[1].coords if work.opened else np.empty((0, 2), np.int64)
-        # A slide without tiles still sends one empty batch, to get its turn at an outcome.
-        count = max(1, ceil(len(coords) / encoder.batch_size))
-        return [(work, part) for part in np.array_split(coords, count)]
 
-    def encode(batch: tuple[_Work, Integers]) -> tuple[_Work, Floats | None]:
-        work, coords = batch
-        if work.opened and len(coords) and not work.error:
-            slide, grid, _ = work.opened
+def _encode_on_worker(source: SlideSource, stores: Sequence[FeatureStore], device: str) -> Outcome:
+    encoder = _workers_encoder(stores[0].encoder, device, usable_cores())
+    (outcome,) = _encode_slides([source], stores, encoder, lambda *_: None)
+    return outcome
+
+
+@lru_cache(1)
+def _workers_encoder(stored: StoredEncoder, device: str, cores: int) -> Encoder:  # noqa: ARG001
+    return stored.start(device)
+
+
+def _encode_slides(
+    sources: Sequence[SlideSource],
+    stores: Sequence[FeatureStore],
+    encoder: Encoder,
+    advance: Callable[[float, float], None],
+) -> Iterator[Outcome]:
+    size = stores[0].identity.encoder.spec.input_size
+
+    def batches(work: _Work) -> Iterator[Callable[[], _Encoded]]:
+        # A slide without tiles still gets its turn at an outcome.
+        yield partial(_Encoded, work, None, None)
+        for store, grid in work.grids.items():
+            for start in range(0, len(grid.coords), encoder.batch_size):
+                part = TileGrid(grid.coords[start : start + encoder.batch_size], grid.side)
+                yield partial(encode, work, store, part)
+
+    def encode(work: _Work, store: FeatureStore, part: TileGrid) -> _Encoded:
+        if work.slide and not work.error:
             try:
-                return work, encoder.encode(
-                    work.source.read_tiles(slide, TileGrid(coords, grid.side), size)
-                )
+                features = encoder.encode(work.source.read_tiles(work.slide, part, size))
+                if not np.isfinite(features).all():
+                    raise SlideError("Its features overflow. Use --precision float32.")
+                return _Encoded(work, store, features)
             except UNREADABLE as error:
                 work.error = error
-        return work, None
+        return _Encoded(work, store, None)
 
-    queue = (batch for work in in_threads(open_one, sources, backlog=1) for batch in batches(work))
-    for work, results in groupby(in_threads(encode, queue), key=lambda result: result[0]):
+    opened = in_threads(partial(_open, stores), sources, backlog=1)
+    queue = (batch for work in opened for batch in batches(work))
+    for work, results in groupby(in_threads(lambda batch: batch(), queue), lambda r: r.work):
         with work.handle:
-            outcome = _save(work, (features for _, features in results), store, bar)
-        work.opened = None
-        yield outcome
+            _save(work, results, advance)
+        if work.error:
+            yield failure(work.source.name, work.source.path, work.error)
+        else:
+            yield work.source.outcome(work.tiles)
 
 
-def _save(work: _Work, results: Iterable[Floats | None], store: FeatureStore, bar: Bar) -> Outcome:
-    """Write one slide. Every result is awaited, so that no thread still reads when it closes."""
-    tiles = len(work.opened[1].coords) if work.opened else 0
-    steps_before = bar.steps
+def _open(stores: Sequence[FeatureStore], source: SlideSource) -> _Work:
+    """Tissue is found once for all scales. Another run may have done some of them meanwhile."""
+    work, finished = _Work(source), [store.finished_tiles(source) for store in stores]
+    if all(finished):
+        work.tiles = finished[0] or 0
+        return work
+    try:
+        work.slide = slide = work.handle.enter_context(open_slide(source.path))
+        tissue, first = source.survey(slide, stores[0].identity.tiling)
+        grids = [first, *(source.grid(slide, tissue, s.identity.tiling) for s in stores[1:])]
+        work.tiles, work.thumbnail = len(first.coords), thumbnail_of(source, tissue)
+        work.grids = {s: g for s, g, done in zip(stores, grids, finished, strict=True) if not done}
+    except UNREADABLE as error:
+        work.error = error
+    return work
 
-    def counted() -> Iterator[Floats]:
-        for features in results:
+
+def _save(
+    work: _Work, results: Iterable[_Encoded], advance: Callable[[float, float], None]
+) -> None:
+    """Every result is awaited, so that no thread still reads the slide when it closes."""
+    tiles, done = sum(len(grid.coords) for grid in work.grids.values()), 0.0
+
+    def checked(of_store: Iterable[_Encoded]) -> Iterator[Floats]:
+        nonlocal done
+        for _, _, features in of_store:
             if features is not None and not work.error:
-                bar.advance(len(features) / tiles, len(features))
+                advance(len(features) / tiles, len(features))
+                done += len(features) / tiles
                 yield features
+        try:
+            work.source.require_unchanged()
+        except UNREADABLE as error:
+            work.error = error
         if work.error:
             raise _AbandonedError
 
-    if work.opened and tiles:
-        with suppress(_AbandonedError):
-            store.write(work.source, *work.opened[1:], counted())
-    bar.advance(steps_before + 1 - bar.steps, 0)
-    if work.error:
-        return failure(work.source.name, work.source.path, work.error)
-    return work.source.outcome(tiles)
+    for store, of_store in groupby(results, lambda result: result.store):
+        if store:
+            with suppress(_AbandonedError):
+                store.write(work.source, work.grids[store], work.thumbnail, checked(of_store))
+    advance(1 - done, 0)
 
 
 def sample_tiles(sources: Sequence[SlideSource], tiling: Tiling, size: TilePixels) -> list[Pixels]:
@@ -124,7 +203,7 @@ def sample_tiles(sources: Sequence[SlideSource], tiling: Tiling, size: TilePixel
     def sample(source: SlideSource) -> Pixels | None:
         with suppress(*UNREADABLE), open_slide(source.path) as slide:
             _, grid = source.survey(slide, tiling)
-            parts = np.array_split(grid.coords, _TILES_OF_EACH)
+            parts = np.array_split(grid.coords, max(_TILES_OF_EACH, _FEWEST_SAMPLED // len(chosen)))
             if middles := [part[len(part) // 2] for part in parts if len(part)]:
                 return source.read_tiles(slide, TileGrid(np.array(middles), grid.side), size)
         return None

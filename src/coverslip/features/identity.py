@@ -3,9 +3,9 @@
 from operator import attrgetter
 from typing import Literal
 
-from coverslip.encoders.stored import EncoderIdentity
 from coverslip.settings import Record
 from coverslip.slides.tiling import Tiling
+from coverslip.tile_encoders.stored import EncoderIdentity
 from coverslip.units import MicronsPerPixel, SlidePixels
 
 
@@ -15,6 +15,7 @@ class FeatureIdentity(Record):
     format: Literal[1] = 1
     tiling: Tiling
     resampling: Literal["area"] = "area"
+    colour_profile: Literal["ignored"] = "ignored"
     encoder: EncoderIdentity
 
     def __str__(self) -> str:
@@ -22,15 +23,31 @@ class FeatureIdentity(Record):
         return f"{self.encoder.spec.name} in {self.encoder.precision} on {self.tiling}"
 
 
+class ForeignIdentity(Record):
+    """The little that another tool records of how it made its features."""
+
+    tool: Literal["TRIDENT", "STAMP", "Slideflow"] | None = None
+    """CLAM leaves no mark."""
+    encoder: str = ""
+    tiles: str = ""
+    of_whole_slide: bool = False
+
+
 class FeatureKind(Record):
-    """All that is known of some features. Other tools' files have a width but no identity."""
+    """All that is known of some features."""
 
     width: int
     identity: FeatureIdentity | None
+    foreign: ForeignIdentity = ForeignIdentity()
 
     def __str__(self) -> str:
         """A summary for messages."""
-        return str(self.identity or f"{self.width:,} features a tile, from another tool")
+        if self.identity:
+            return str(self.identity)
+        of = self.foreign
+        unit = "slide" if of.of_whole_slide else "tile"
+        parts = [f"{self.width:,} features a {unit}", f"from {of.tool or 'another tool'}"]
+        return ", ".join(filter(None, [*parts, of.encoder, of.tiles]))
 
 
 class Provenance(Record):

@@ -1,15 +1,12 @@
 """What a user asks of features, and the encoder that answers it."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
 
-from coverslip.encoders.lookup import find_encoder
-from coverslip.encoders.precision import choose_precision
-from coverslip.encoders.stored import StoredEncoder
-from coverslip.encoders.table import Precision
 from coverslip.errors import InputError
 from coverslip.features.extraction import sample_tiles
 from coverslip.features.identity import FeatureIdentity
@@ -18,6 +15,10 @@ from coverslip.progress import Reporter
 from coverslip.slides.opening import COARSEST_MPP, FINEST_MPP
 from coverslip.slides.source import SlideSource
 from coverslip.slides.tiling import TileOptions, Tiling
+from coverslip.tile_encoders.lookup import find_encoder
+from coverslip.tile_encoders.precision import choose_precision
+from coverslip.tile_encoders.spec import Precision
+from coverslip.tile_encoders.stored import StoredEncoder
 
 
 class FeatureOptions(TileOptions):
@@ -26,7 +27,7 @@ class FeatureOptions(TileOptions):
     context_magnification: float | None = Field(None, ge=0.5)
     """The coarser scale of methods that read two. A quarter of the magnification, unless given."""
     encoder: str = "resnet50"
-    """A name, `timm:NAME`, or a folder made by `pretrain`."""
+    """A name, `timm:NAME`, a folder, or `NAME:FOLDER`."""
     precision: Precision | Literal["auto"] = "auto"
     mpp: float | None = Field(None, ge=FINEST_MPP, le=COARSEST_MPP)
     """The resolution of slides that state none, or an absurd one."""
@@ -92,6 +93,6 @@ def choose_encoder(
         origin,
         options.precision,
         device,
-        lambda: sample_tiles(sources, options.tiling, spec.input_size),
+        cache(lambda: sample_tiles(sources, options.tiling, spec.input_size)),
         reporter,
     )

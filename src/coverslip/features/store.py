@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -9,21 +10,25 @@ from typing import Self
 import h5py
 import numpy as np
 from PIL import Image
-from pydantic import ValidationError
 
-from coverslip.encoders.stored import StoredEncoder
-from coverslip.errors import InputError
+from coverslip.errors import InputError, SlideError
+from coverslip.features.formats import PROVENANCE_ATTRIBUTE, read_contents
 from coverslip.features.identity import FeatureIdentity, Provenance
-from coverslip.files import atomic
+from coverslip.files import atomic, sweep
+from coverslip.isolation import isolated
 from coverslip.settings import digest
 from coverslip.slides.source import SlideSource
 from coverslip.slides.tiling import TileGrid, Tiling
 from coverslip.slides.tissue import TissueMap
+from coverslip.tile_encoders.stored import StoredEncoder
 from coverslip.units import Floats
 
-PROVENANCE_ATTRIBUTE = "coverslip"
 _IDENTITY, _ENCODER = "identity.json", "encoder"
 _THUMBNAIL_SIDE = 1400
+
+
+class _OvertakenError(Exception):
+    """Another run finished the slide first. Its file stands, since it may be in use."""
 
 
 @dataclass(frozen=True)
@@ -50,12 +55,15 @@ class FeatureStore:
     def open(cls, root: Path, tiling: Tiling, encoder: StoredEncoder) -> Self:
         """The store for this tiling and encoder, made if there is none."""
         identity = FeatureIdentity(tiling=tiling, encoder=encoder.identity)
+        sweep(root)
         for store in cls.all_under(root):
             if store.identity == identity:
+                sweep(store.folder)
                 return store
         spec, precision = encoder.identity.spec, encoder.identity.precision
         name = f"{tiling.magnification:g}x_{tiling.tile_size}px_{spec.name}_{precision}"
         name += "" if tiling.stain == "none" else f"_{tiling.stain}"
+        name += f"_{tiling.max_tiles}_tiles" if tiling.max_tiles else ""
         name += "_annotated" if tiling.selects else ""
         folder = root / (f"{name}_over_{tiling.parents_of:g}x" if tiling.parents_of else name)
         if folder.exists():
@@ -84,27 +92,35 @@ class FeatureStore:
 
     def finished_tiles(self, source: SlideSource) -> int | None:
         """How many tiles are stored for this very slide, or None if it has to be encoded."""
-        try:
-            with h5py.File(self.path(source.name), locking=False) as file:
-                stored = Provenance.model_validate_json(file.attrs[PROVENANCE_ATTRIBUTE])
-                return len(file["features"]) if stored == self._provenance(source) else None
-        except (OSError, KeyError, ValidationError):
-            return None
+        with suppress(SlideError):
+            if (path := self.path(source.name)).exists():
+                stored, tiles = isolated(_provenance_and_tiles, path.absolute())
+                return tiles if stored == self._provenance(source) else None
+        return None
 
     def write(
         self, source: SlideSource, grid: TileGrid, thumbnail: bytes, batches: Iterable[Floats]
     ) -> None:
         """Save features as they arrive. If `batches` raises, nothing is left behind."""
-        spec, tiling = self.identity.encoder.spec, self.identity.tiling
-        with atomic(self.path(source.name)) as draft, h5py.File(draft, "w", locking=False) as file:
-            features = file.create_dataset("features", (len(grid.coords), spec.width), np.float32)
-            written = 0
-            for batch in batches:
-                features[written : written + len(batch)] = batch
-                written += len(batch)
+        with suppress(_OvertakenError), atomic(self.path(source.name)) as draft:
+            header, offset = self._header(source, grid, thumbnail)
+            # HDF5 does not survive a failed write, so Python does all the writing.
+            with draft.open("wb") as file:
+                file.write(header)
+                file.seek(offset)
+                for batch in batches:
+                    file.write(np.asarray(batch, "<f4").tobytes())
+            if self.finished_tiles(source):
+                raise _OvertakenError
+
+    def _header(self, source: SlideSource, grid: TileGrid, thumbnail: bytes) -> tuple[bytes, int]:
+        """A file whose features come last and are yet to be written, and where they start."""
+        spec, tiling, image = self.identity.encoder.spec, self.identity.tiling, io.BytesIO()
+        with h5py.File(image, "w") as file:
             file.attrs[PROVENANCE_ATTRIBUTE] = self._provenance(source).model_dump_json()
             file["thumbnail"] = np.frombuffer(thumbnail, np.uint8)
             file["coords"] = grid.coords
+            features = file.create_dataset("features", (len(grid.coords), spec.width), "<f4")
             # These attributes are the ones that code written for TRIDENT looks for.
             features.attrs.update(encoder=spec.name, name=source.name)
             file["coords"].attrs.update(
@@ -117,6 +133,10 @@ class FeatureStore:
                 level0_width=source.width,
                 level0_height=source.height,
             )
+            # The first write gives the features their place.
+            features[0, 0] = 0
+            offset = features.id.get_offset()
+        return image.getvalue(), offset
 
     def _provenance(self, source: SlideSource) -> Provenance:
         return Provenance(
@@ -129,6 +149,11 @@ class FeatureStore:
             origin=source.origin,
             selection=source.selection,
         )
+
+
+def _provenance_and_tiles(path: Path) -> tuple[Provenance | None, int]:
+    contents = read_contents(path)
+    return contents.provenance, contents.matrix.shape[0]
 
 
 def thumbnail_of(source: SlideSource, tissue: TissueMap) -> bytes:

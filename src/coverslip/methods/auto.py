@@ -54,7 +54,7 @@ class Auto(Abmil):
 
     def fit(self, training: Training) -> Fit:
         """Fit each member, and weight them."""
-        fits = {"abmil": super().fit(training)}
+        fits = {"abmil": self._networks().fit(training)}
         for name, linear in self._linear_members().items():
             fits[name] = linear.fit(training.as_share(0))
         scores = np.stack([fit.inner_logits for fit in fits.values()])
@@ -69,10 +69,13 @@ class Auto(Abmil):
 
     def restore(self, state: State, task: Task) -> Model:
         """The model that gave this state."""
-        members = {"abmil": super().restore(part("abmil", state), task)}
+        members = {"abmil": self._networks().restore(part("abmil", state), task)}
         for name, linear in self._linear_members().items():
             members[name] = linear.restore(part(name, state), task)
         return BlendedModel(members, state["weights"], state["offset"])
+
+    def _networks(self) -> Abmil:
+        return Abmil(**dict(self))
 
     def _linear_members(self) -> dict[str, Linear]:
         return {name: Linear(pooling=name, balanced=self.balanced) for name in get_args(Pooling)}

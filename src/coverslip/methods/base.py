@@ -3,17 +3,24 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import compress
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Self, TypeAlias
+from typing import Any, ClassVar, Literal, Self, TypeAlias, TypeVar
 
+import torch
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from coverslip.features.case import Case, patient_numbers
+from coverslip.jobs import Workers
+from coverslip.machine import usable_cores
 from coverslip.settings import Record
 from coverslip.tasks.base import Targets, Task
 from coverslip.tasks.folds import deal
 from coverslip.units import Floats, Integers, Mask
+
+Result = TypeVar("Result")
 
 GRAD_CAM_TILES = 4
 """Of each slide."""
@@ -22,6 +29,17 @@ State: TypeAlias = dict[str, NDArray[Any]]
 """A model as named arrays, which is how it is saved."""
 Heatmap: TypeAlias = Literal["attention", "evidence", "probability"]
 """`Prediction.attention`, or `tile_logits` as parts of a sum, or as answers in their own right."""
+
+
+def _ignore(_: float) -> None:
+    pass
+
+
+def _on_own_cores(work: Callable[[Any], Result], training: "Training") -> Result:
+    """Sums depend on the number of threads, so a worker uses as many as one process would."""
+    torch.set_num_threads(usable_cores())
+    with threadpool_limits(usable_cores()):
+        return work(training)
 
 
 @dataclass(frozen=True)
@@ -44,7 +62,7 @@ class Training:
     targets: Targets
     task: Task
     seed: int
-    advance: Callable[[float], None] = lambda _: None
+    advance: Callable[[float], None] = _ignore
     """Told each further share of the work that is done, adding up to 1."""
     device: str = "cpu"
     """For work on pixels."""
@@ -54,6 +72,27 @@ class Training:
     """A folder for this fit alone."""
     shared: dict[str, object] = field(default_factory=dict)
     """Results that a run's methods share. Each key must name all that its result came from."""
+    workers: Workers = field(default_factory=Workers)
+
+    def delegate(self, work: Callable[[Self], Result], *, gpu: bool) -> Callable[[], Result]:
+        """Hand `work` on this training to the workers. What comes back gives its result."""
+        if not self.workers.remote:
+            return partial(work, self)
+        gpu = gpu and self.device != "cpu"
+        # A job that held a GPU while it waited for others could wait for ever.
+        inner = Workers() if gpu else self.workers
+        portable = replace(
+            self, advance=_ignore, shared={}, workers=inner, device=self.device if gpu else "cpu"
+        )
+        job = partial(_on_own_cores, work, portable)
+        result = self.workers.submit(job, cores=torch.get_num_threads(), gpu=gpu)
+
+        def counted() -> Result:
+            outcome = result()
+            self.advance(1)
+            return outcome
+
+        return counted
 
     def only(self, chosen: Mask) -> Self:
         """The same training with the chosen cases alone."""
@@ -152,6 +191,29 @@ class Method(Record):
     @abstractmethod
     def restore(self, state: State, task: Task) -> Model:
         """The model that gave this state."""
+
+    def start_fit(
+        self, training: Training, fit: Callable[[Training], Fit] | None = None
+    ) -> Callable[[], Fit]:
+        """Hand a fit to the training's workers. What comes back gives the result."""
+        fit = fit or self.fit
+        if not training.workers.remote:
+            return partial(fit, training)
+        result = training.delegate(partial(_as_arrays, fit), gpu=self.needs.pixels)
+
+        def restored() -> Fit:
+            state, inner_logits, curves = result()
+            return Fit(self.restore(state, training.task), inner_logits, curves)
+
+        return restored
+
+
+def _as_arrays(
+    fit: Callable[[Training], Fit], training: Training
+) -> tuple[State, Floats, list[LearningCurve]]:
+    """A model crosses between processes as it is saved."""
+    done = fit(training)
+    return done.model.state(), done.inner_logits, done.curves
 
 
 def nested(prefix: str, state: State) -> State:

@@ -75,11 +75,16 @@ class Batcher:
         self, cases: Sequence[Case], rows: Sequence[Rows], scaling: Scaling, jitter: float
     ) -> Tiles:
         chosen = list(zip(cases, rows, strict=True))
-        bags = [scaling(case.features()[of_case]) for case, of_case in chosen]
-        features = _padded(bags)
-        if jitter:
-            features += jitter * torch.randn(len(bags), 1, features.shape[2])
-        mask = torch.arange(features.shape[1]) < torch.tensor([len(bag) for bag in bags])[:, None]
+        sizes = [case.tiles if isinstance(of, slice) else len(of) for case, of in chosen]
+        features = torch.empty(len(sizes), max(sizes), len(scaling.mean))
+        shifts = jitter * torch.randn(len(sizes), features.shape[2]) if jitter else None
+        # Each bag goes through every step while it is still in the cache.
+        for at, (bag, size) in enumerate(zip(features.numpy(), sizes, strict=True)):
+            scaling(cases[at].features(rows[at]), out=bag[:size])
+            bag[size:] = 0
+            if shifts is not None:
+                bag += shifts[at].numpy()
+        mask = torch.arange(features.shape[1]) < torch.tensor(sizes)[:, None]
         places = [case.places[of_case] for case, of_case in chosen] if self.with_places else None
         return Tiles(features, mask, _padded(places) if places else None)
 

@@ -1,6 +1,6 @@
 """`timm:NAME` and `torchvision:NAME`: any stock classifier, trained on tiles."""
 
-import coverslip.encoders.privacy  # noqa: F401  # isort: skip
+import coverslip.tile_encoders.privacy  # noqa: F401  # isort: skip
 
 from collections.abc import Callable
 from functools import partial
@@ -11,9 +11,10 @@ import torchvision
 from pydantic import model_validator
 from torch import Tensor, nn
 
-from coverslip.encoders.network import fetch_weights
 from coverslip.errors import InputError
 from coverslip.methods.tile_method import Colours, TileMethod
+from coverslip.tile_encoders.describing import timm_spec
+from coverslip.tile_encoders.weights import fetch_weights, read_tensors
 
 LIBRARIES = ("timm", "torchvision")
 # These two have side outputs for ImageNet's training, and their weights expect other colours.
@@ -74,7 +75,8 @@ class Classifier(TileMethod):
     def _from_timm(self, outputs: int, *, pretrained: bool) -> nn.Module:
         options: dict[str, Any] = {"num_classes": outputs, "pretrained": pretrained}
         if pretrained:
-            options["pretrained_cfg_overlay"] = {"file": str(fetch_weights(self._architecture))}
+            state = read_tensors(fetch_weights(timm_spec(self._architecture)))
+            options["pretrained_cfg_overlay"] = {"state_dict": state, "custom_load": False}
         if (config := self._timm_config()) and config.fixed_input_size:
             options["img_size"] = self.input_size
         return timm.create_model(self._architecture, **options)

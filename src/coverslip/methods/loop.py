@@ -1,5 +1,6 @@
 """The one training loop."""
 
+import io
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -142,7 +143,9 @@ def train_network(
         if checkpoint:
             with atomic(checkpoint) as draft:
                 states = {name: part.state_dict() for name, part in parts.items()}
-                torch.save({"history": vars(history), **states}, draft)
+                # Torch would report a full disk as a fault of its own.
+                torch.save({"history": vars(history), **states}, buffer := io.BytesIO())
+                draft.write_bytes(buffer.getbuffer())
 
     advance(1 - len(history.inner) / schedule.epochs)
     network.load_state_dict(history.best_state)

@@ -12,7 +12,8 @@ from coverslip.methods.base import Fit, Method, State, Training
 from coverslip.methods.loop import DivergedError, Schedule
 
 INNER_FOLDS = 5
-_RANDOM_TRIALS = 5
+# Trials are drawn in rounds of this size, so that a cluster and one process try the same ones.
+_TRIALS_AT_ONCE = 5
 
 
 class NetworkMethod(Method, Schedule):
@@ -47,27 +48,28 @@ class NetworkMethod(Method, Schedule):
         }
         optuna.logging.set_verbosity(optuna.logging.WARNING)
         sampler = optuna.samplers.TPESampler(
-            n_startup_trials=_RANDOM_TRIALS, seed=training.seed % 2**32
+            n_startup_trials=_TRIALS_AT_ONCE, seed=training.seed % 2**32
         )
         study = optuna.create_study(sampler=sampler)
         study.enqueue_trial(
             {key: getattr(self, key) for key in space}
             | {"weight_decay": max(self.weight_decay, 1e-6)}
         )
-        best = None
-        for _ in range(self.tune):
-            trial = study.ask(space)
-            try:
-                fit = self.model_copy(update=trial.params).fit_as_set(
-                    training.as_share(1 / self.tune)
-                )
-            except DivergedError:
-                study.tell(trial, np.inf)
-                continue
-            study.tell(trial, self._inner_loss(fit, training))
-            if study.best_trial.number == trial.number:
-                curves = [curve.model_copy(update={"tuned": trial.params}) for curve in fit.curves]
-                best = replace(fit, curves=curves)
+        best, share = None, training.as_share(1 / self.tune)
+        for first in range(0, self.tune, _TRIALS_AT_ONCE):
+            trials = [study.ask(space) for _ in range(min(_TRIALS_AT_ONCE, self.tune - first))]
+            tried = [self.model_copy(update=trial.params) for trial in trials]
+            results = [method.start_fit(share, method.fit_as_set) for method in tried]
+            for trial, result in zip(trials, results, strict=True):
+                try:
+                    fit = result()
+                except DivergedError:
+                    study.tell(trial, np.inf)
+                    continue
+                study.tell(trial, self._inner_loss(fit, training))
+                if study.best_trial.number == trial.number:
+                    curves = [one.model_copy(update={"tuned": trial.params}) for one in fit.curves]
+                    best = replace(fit, curves=curves)
         if not best:
             raise DivergedError(
                 "Every trial diverged. Lower the rate with --set learning_rate=RATE."

@@ -39,8 +39,8 @@ class Scaling:
         within = np.mean([bag.variance for bag in bags], axis=0)
         return cls.of_rows(np.array([bag.mean for bag in bags]), within)
 
-    def __call__(self, features: Floats) -> Floats:
+    def __call__(self, features: Floats, out: Floats | None = None) -> Floats:
         """Standardise (..., width)."""
-        scaled = features - self.mean
+        scaled: Floats = np.subtract(features, self.mean, out=out)
         scaled /= self.deviation
         return scaled

@@ -12,13 +12,13 @@ import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from coverslip.encoders.network import TileNetwork
 from coverslip.errors import InputError
 from coverslip.methods.base import LearningCurve
 from coverslip.methods.hardware import mixed_precision, place
 from coverslip.methods.loop import Lesson, Schedule, seeded, train_network
 from coverslip.networks.contrastive import RandomView, contrastive_loss, with_projection_head
 from coverslip.slides.tile_cache import TilePool
+from coverslip.tile_encoders.network import TileNetwork
 from coverslip.units import Integers, Mask
 
 _HELD_OUT_SHARE = 0.1
@@ -77,7 +77,7 @@ def tune(
     place(network, device)
     # Recomputing activations costs a third more time, and a batch then fits a laptop's memory.
     with suppress(AssertionError, AttributeError):
-        encoder.backbone.set_grad_checkpointing(device == "cpu")  # type: ignore[operator]
+        encoder.backbone.set_grad_checkpointing(device == "cpu")
 
     def losses(judged: nn.Module, chosen: Mask, *seeds: int) -> Iterator[list[Tensor]]:
         with seeded(seed, *seeds) as rng:

@@ -9,13 +9,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from coverslip.encoders.devices import is_x86
-from coverslip.encoders.table import Encoder
 from coverslip.errors import InputError
 from coverslip.jobs import in_threads
 from coverslip.methods.hardware import has_bfloat16, mixed_precision, place
 from coverslip.networks.grad_cam import grad_cam
 from coverslip.slides.slide import resize
+from coverslip.tile_encoders.devices import is_x86
+from coverslip.tile_encoders.spec import Encoder
 from coverslip.units import Floats, Pixels
 
 # On a CPU, a small batch's activations stay in its cache.
@@ -56,8 +56,8 @@ class TileScorer:
 
     @cached_property
     def _graph(self) -> Encoder:
-        from coverslip.encoders.conversion import to_graph
-        from coverslip.encoders.openvino_runtime import OpenVinoEncoder
+        from coverslip.tile_encoders.conversion import to_graph
+        from coverslip.tile_encoders.openvino_runtime import OpenVinoEncoder
 
         try:
             graph = to_graph(self.network, self.side)

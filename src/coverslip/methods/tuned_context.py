@@ -6,9 +6,6 @@ from typing import Self
 
 import numpy as np
 
-from coverslip.encoders.network import TileNetwork, fetch_weights
-from coverslip.encoders.table import EncoderSpec
-from coverslip.encoders.torch_runtime import TorchEncoder
 from coverslip.errors import InputError
 from coverslip.features.bag import Bag
 from coverslip.features.case import Case
@@ -18,6 +15,10 @@ from coverslip.methods.simclr import SimclrSettings, tune
 from coverslip.settings import digest
 from coverslip.slides.opening import open_slide
 from coverslip.slides.tile_cache import TileCache, TiledSlide, TilePool, share_out
+from coverslip.tile_encoders.network import TileNetwork
+from coverslip.tile_encoders.spec import EncoderSpec
+from coverslip.tile_encoders.torch_runtime import TorchEncoder
+from coverslip.tile_encoders.weights import fetch_weights
 
 
 class ContextEncoder:
@@ -43,11 +44,14 @@ class ContextEncoder:
 
         identity = training.cases[0].context[0].kind.identity
         assert identity
-        if (spec := identity.encoder.spec).tuned:
-            raise InputError("The encoder is already pretrained. Add --set pretrain_epochs=0.")
+        if (spec := identity.encoder.spec).own_weights or spec.library != "timm":
+            raise InputError(
+                f"SimCLR starts only from timm's published weights, which {spec.name} is not. Add "
+                "--set pretrain_epochs=0."
+            )
         slides = [slide for case in training.cases for slide in case.coarse.tiled_slides()]
         slides = share_out(slides, settings.tiles, np.random.default_rng(training.seed))
-        network = TileNetwork(spec, fetch_weights(spec.weights))
+        network = TileNetwork(spec, fetch_weights(spec))
         tune(
             network,
             TilePool(slides, TileCache(spec.input_size)),

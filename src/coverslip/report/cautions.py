@@ -7,7 +7,7 @@ import numpy as np
 from coverslip.errors import counted, listing, spoken
 from coverslip.report.measurements import Measurements
 from coverslip.report.study import Study
-from coverslip.slides.source import Status
+from coverslip.slides.outcomes import Status
 from coverslip.validation.covariates import CLINICAL_ONLY
 from coverslip.validation.familiarity import FAMILIAR_SHARE
 

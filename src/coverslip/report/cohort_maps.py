@@ -48,7 +48,10 @@ def cohort_maps(study: Study) -> CohortMaps:
     def pictures(chosen: Integers) -> list[Pixels]:
         places = (tiles[at][1:] for at in chosen.tolist())
         return [
-            p for name, row in places for p in mapped[name].pictures(np.array([row]), EXAMPLE_SIDE)
+            p
+            for name, row in places
+            if name in mapped
+            for p in mapped[name].pictures(np.array([row]), EXAMPLE_SIDE)
         ]
 
     caption = "The same tiles in clusters, beside the most typical of each."

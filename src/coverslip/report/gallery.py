@@ -63,9 +63,10 @@ def _write(
         picture = backdrop.overlay(colours, outlines)
         pages[method] = with_legend(picture, f"{name} ({method})", layer.scale, layer.subject)
         if method == study.first:
-            write_geojson(
-                folder / FOLDER / f"{name}.geojson", slide.layout, scores, colours, thumbnail
-            )
+            # QuPath would take microns for pixels.
+            if slide.layout.unit == "pixels":
+                path = folder / FOLDER / f"{name}.geojson"
+                write_geojson(path, slide.layout, scores, colours, thumbnail)
             jpeg = as_jpeg(_fitted(picture, side), quality=60) if side else None
     write_tile_table(folder / FOLDER / f"{name}.tiles.csv", slide.layout, scores)
     sheets = {TOP_TILES: _top_tiles(study, layers, slide), GRAD_CAM: _grad_cam(study, slide)}

@@ -69,11 +69,12 @@ class Layers:
 
     def _entry(self, slide: MappedSlide) -> AtlasSlide:
         bag, layout = slide.bag, slide.layout
+        own = bag if bag.provenance else None
         return AtlasSlide(
             name=bag.name,
             case=self._study.cases[slide.position].name,
             file=slide.source.path.absolute() if slide.source else None,
-            fingerprint=bag.fingerprint if slide.source or bag.provenance else None,
+            fingerprint=known.fingerprint if (known := slide.source or own) else None,
             **{key: getattr(layout, key) for key in ("width", "height", "side", "step", "mpp")},
             outlines={
                 name: [np.round(line).tolist() for line in lines]

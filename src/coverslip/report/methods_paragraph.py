@@ -8,7 +8,7 @@ from coverslip.methods.base import Method
 from coverslip.methods.loop import Schedule
 from coverslip.report.measurements import Measurements
 from coverslip.report.study import Design, Study
-from coverslip.slides.source import Status
+from coverslip.slides.outcomes import Status
 from coverslip.validation.covariates import BOTH
 from coverslip.validation.familiarity import FAMILIAR_SHARE
 
@@ -49,12 +49,14 @@ def _material(study: Study) -> Iterator[str]:
         f"Slides were cut into {tiling} ({tiling.tile_mpp:.3g} µm per pixel), and the {tiles:,} "
         f"with at least {tiling.min_tissue:.0%} tissue were kept."
     )
+    if not tiling.keep_artefacts:
+        yield "Pen marks, coverslip edges and blurred regions were detected and left out."
     if identity := bags[0].kind.identity:
         spec = identity.encoder.spec
-        weights = f"{spec.weights}, tuned with SimCLR" if spec.tuned else spec.weights
+        weights = (spec.repository or spec.name) + (", tuned with SimCLR" if spec.tuned else "")
         yield (
             f"Each tile was resized to {spec.input_size} px and encoded as {spec.width:,} features "
-            f"by a frozen network (timm's {weights}) in {identity.encoder.precision}."
+            f"by a frozen network ({weights}) in {identity.encoder.precision}."
         )
     if study.cases[0].context and (coarse := study.cases[0].context[0].kind.identity):
         yield f"The tiles at {coarse.tiling.magnification:g}x that hold them were encoded likewise."

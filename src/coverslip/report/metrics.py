@@ -23,6 +23,15 @@ class Metrics(Measurements):
     """Of heatmaps with annotations, by class and method."""
     methods_paragraph: str
 
+    @property
+    def summary(self) -> str:
+        """The verdict, any other methods' figures, and the cautions."""
+        lines = [self.verdict.headline, self.verdict.detail]
+        lines += [
+            f"  {name}: {self.methods[name][self.task.headline]}" for name in self.differences
+        ]
+        return "\n".join([*lines, *(f"- {caution}" for caution in self.verdict.cautions), ""])
+
 
 def summarise(study: Study) -> Metrics:
     """Measure a study, and judge it."""

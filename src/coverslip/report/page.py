@@ -1,12 +1,9 @@
 """Writing a study's report, with the tables and pictures that go beside it."""
 
-from base64 import b64encode
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
-
-import jinja2
 
 from coverslip import __version__
 from coverslip.explain.atlas import FOLDER, INDEX
@@ -25,8 +22,9 @@ from coverslip.report.reliability_plots import reliability_plots
 from coverslip.report.study import Study
 from coverslip.report.tables import prediction_rows
 from coverslip.report.telling_tiles import telling_tiles
+from coverslip.report.templating import templates
 from coverslip.report.value_plots import regression_plots, survival_plots
-from coverslip.slides.source import Status, write_outcomes
+from coverslip.slides.outcomes import Status, write_outcomes
 from coverslip.tasks.classification import Classification
 from coverslip.tasks.regression import Regression
 
@@ -34,6 +32,7 @@ REPORT_FILES = (
     "report.html",
     "predictions.csv",
     "metrics.json",
+    "summary.txt",
     "slides.csv",
     "figures",
     "heatmaps",
@@ -49,6 +48,7 @@ def write_report(study: Study, folder: Path, reporter: Reporter) -> None:
         bar.advance()
         maps = cohort_maps(study)
     metrics.write(folder / "metrics.json")
+    write_text(folder / "summary.txt", metrics.summary)
     rows = prediction_rows(study)
     write_csv(folder / "predictions.csv", list(rows[0]), [list(row.values()) for row in rows])
     write_outcomes(folder / "slides.csv", study.outcomes)
@@ -125,18 +125,3 @@ def _performance_plots(study: Study, metrics: Metrics) -> Iterator[Plot]:
     if isinstance(study.task, Regression):
         return regression_plots(study, study.task)
     return survival_plots(study.task, metrics)
-
-
-def templates() -> jinja2.Environment:
-    """The pages, with users' text escaped."""
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("coverslip.report"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters["base64"] = lambda content: b64encode(content).decode()
-    environment.filters["thousands"] = "{:,}".format
-    environment.filters["percent"] = "{:.0%}".format
-    return environment

@@ -13,7 +13,7 @@ from coverslip.files import write_text
 from coverslip.methods.simclr import Tuning
 from coverslip.report.canvas import COLOURS, GREY, Plot, legend, plot
 from coverslip.report.feature_map import EXAMPLE_SIDE, FeatureMap
-from coverslip.report.page import templates
+from coverslip.report.templating import templates
 from coverslip.slides.slide import resize
 from coverslip.units import Floats, Integers, Pixels
 

@@ -12,7 +12,7 @@ from coverslip.features.case import Case, patient_numbers
 from coverslip.methods.base import Method
 from coverslip.report.mapped_slide import MappedSlide
 from coverslip.slides.annotations import Annotations
-from coverslip.slides.source import Outcome
+from coverslip.slides.outcomes import Outcome
 from coverslip.slides.tiling import Tiling
 from coverslip.tasks.base import Scored, Targets
 from coverslip.tasks.inference import AnyTask

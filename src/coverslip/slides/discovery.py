@@ -1,19 +1,15 @@
 """Finding slides, or feature files, under the paths that a user gives."""
 
 import os
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeAlias
 
-from coverslip.errors import InputError, SlideError
+from coverslip.errors import InputError
 from coverslip.files import OUTPUT_MARKER
+from coverslip.slides.companions import companions, dicom_series
 from coverslip.slides.names import SLIDE_SUFFIXES, slide_name
-from coverslip.slides.openslide_reader import OpenSlideReader
-from coverslip.units import AnyPath
-
-Inputs: TypeAlias = AnyPath | Sequence[AnyPath]
-_SYSTEM_FOLDERS = {"__MACOSX", "$RECYCLE.BIN", "System Volume Information", "@eaDir"}
+from coverslip.slides.walking import Inputs, files_under
 
 
 def as_paths(inputs: Inputs) -> list[Path]:
@@ -29,28 +25,10 @@ def find_files(inputs: Sequence[Path], suffixes: tuple[str, ...]) -> list[Path]:
     for given in inputs:
         if not given.exists():
             raise InputError(f"{given} does not exist. Check the path.")
-        for path in _files_under(given) if given.is_dir() else [given]:
+        for path in files_under(given) if given.is_dir() else [given]:
             if path.name.lower().endswith(suffixes):
                 found.setdefault(os.path.abspath(path), path)  # noqa: PTH100  (links keep their names)
     return sorted(found.values())
-
-
-def _files_under(root: Path) -> Iterator[Path]:
-    visited = set()
-    for folder, subfolders, names in os.walk(root, followlinks=True):
-        here = Path(folder)
-        if here.resolve() in visited:
-            subfolders.clear()
-            continue
-        visited.add(here.resolve())
-        subfolders[:] = [
-            name
-            for name in sorted(subfolders)
-            if not name.startswith(".")
-            and name not in _SYSTEM_FOLDERS
-            and not (here / name / OUTPUT_MARKER).exists()
-        ]
-        yield from (here / name for name in names if not name.startswith("."))
 
 
 def by_name(named: Sequence[tuple[str, Path]]) -> dict[str, Path]:
@@ -63,29 +41,18 @@ def by_name(named: Sequence[tuple[str, Path]]) -> dict[str, Path]:
 
 
 def find_slides(inputs: Sequence[Path]) -> dict[str, Path]:
-    """Each slide's file, by the slide's name."""
-    named: list[tuple[str, Path]] = []
-    dicom_folders: dict[Path, list[Path]] = defaultdict(list)
+    """Each slide's file, by the slide's name. A slide of several files counts once."""
     not_results = [given for given in inputs if not (given / OUTPUT_MARKER).exists()]
-    for path in find_files(not_results, SLIDE_SUFFIXES):
-        if path.suffix.lower() == ".dcm":
-            dicom_folders[path.parent].append(path)
-        else:
-            named.append((slide_name(path.name), path))
-    for folder, files in dicom_folders.items():
-        named += _dicom_slides(folder, files)
+    files = find_files(not_results, SLIDE_SUFFIXES)
+    dicom = [path for path in files if path.suffix.lower() == ".dcm"]
+    parts = {*dicom, *(part for path in files for part in companions(path))}
+    named = [(slide_name(path.name), path) for path in files if path not in parts]
+    all_series = dicom_series(dicom)
+    in_folder = Counter(series[0].parent for series in all_series)
+    for largest, *others in all_series:
+        # Files of a series are named by number, so one that has a folder to itself takes its name.
+        by_folder = others and in_folder[largest.parent] == 1
+        named.append(
+            (largest.parent.resolve().name if by_folder else slide_name(largest.name), largest)
+        )
     return by_name(named)
-
-
-def _dicom_slides(folder: Path, files: list[Path]) -> list[tuple[str, Path]]:
-    """One file for each series. A series that has a folder to itself takes the folder's name."""
-    series: dict[str | None, Path] = {}
-    for path in sorted(files, key=lambda path: -path.stat().st_size):
-        try:
-            with OpenSlideReader(path) as slide:
-                series.setdefault(slide.series, path)
-        except SlideError:
-            series.setdefault(str(path), path)
-    if len(series) == 1 and len(files) > 1:
-        return [(folder.resolve().name, path) for path in series.values()]
-    return [(slide_name(path.name), path) for path in series.values()]

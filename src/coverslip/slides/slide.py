@@ -20,6 +20,7 @@ _REDUCTIONS = (1, 2, 4, 8)
 # A level stated as 4.0001 must still serve a request for 4.
 _DOWNSAMPLE_TOLERANCE = 1.01
 _PIECE_SIDE = 2048
+_SQUARE_PIXEL_TOLERANCE = 0.05
 
 
 class Box(NamedTuple):
@@ -49,18 +50,39 @@ def resize(pixels: Pixels, width: int, height: int) -> Pixels:
     return np.asarray(cv2.resize(pixels, (width, height), interpolation=interpolation), np.uint8)
 
 
+@dataclass(frozen=True)
+class Header:
+    """What a slide's file says of itself."""
+
+    levels: Sequence[Level]
+    mpp: MicronsPerPixel | None = None
+    mpp_source: str = ""
+    """Where `mpp` is stated, for messages."""
+    origin: tuple[int, int] = (0, 0)
+    """Where the scanned area starts on the canvas. Positions here are always on the canvas."""
+    striped: bool = False
+    """Whether it is stored in bands of its whole width, which are best read from top to bottom."""
+
+
+def square_mpp(across: float, down: float) -> MicronsPerPixel | None:
+    """A stated resolution. Pixels that are far from square have none."""
+    is_square = across > 0 and abs(down / across - 1) <= _SQUARE_PIXEL_TOLERANCE
+    return MicronsPerPixel(across) if is_square else None
+
+
+def damaged(error: object) -> SlideError:
+    """For a part that cannot be decoded."""
+    return SlideError(f"Part of it is damaged ({error}). Copy or scan it again.")
+
+
 class Slide(ABC):
     """An open slide. Threads may read from it at the same time."""
 
-    origin = (0, 0)
-    """Where the scanned area starts on the canvas. Positions here are always on the canvas."""
-
-    def __init__(self, levels: Sequence[Level], stated_mpp: MicronsPerPixel | None) -> None:
-        self.levels = levels
-        self.stated_mpp = stated_mpp
-        self.width = SlidePixels(levels[0].width)
-        self.height = SlidePixels(levels[0].height)
-        if max(self.width, self.height) > MAX_SIDE:
+    def __init__(self, header: Header) -> None:
+        self.header, self.levels = header, header.levels
+        self.width = SlidePixels(self.levels[0].width)
+        self.height = SlidePixels(self.levels[0].height)
+        if not all(0 < side <= MAX_SIDE for side in (self.width, self.height)):
             raise SlideError(
                 f"It declares {self.width:,} x {self.height:,} pixels, and the limit is "
                 f"{MAX_SIDE:,} a side. The file is probably damaged."
@@ -97,24 +119,32 @@ class Slide(ABC):
             min(wanted[1], ceil(source.width / reduction) - left),
             min(wanted[0], ceil(source.height / reduction) - top),
         )
+        if (inside.height, inside.width) == wanted:
+            whole = resize(self.read_reduced(level, reduction, inside), width, height)
+            return np.ascontiguousarray(whole)
         pixels = np.full((*wanted, 3), BACKGROUND, np.uint8)
         if inside.width > 0 and inside.height > 0:
             pixels[: inside.height, : inside.width] = self.read_reduced(level, reduction, inside)
         return resize(pixels, width, height)
+
+    def read_each(self, boxes: Sequence[Box], width: int, height: int) -> Pixels:
+        """Read several boxes at one size."""
+        return np.stack([self.read(box, width, height) for box in boxes])
 
     def overview(self, downsample: int) -> Pixels:
         """The whole slide, `downsample` times smaller, read in pieces to bound memory."""
         level, _ = self._coarsest_source(downsample)
         step = max(1, int(_PIECE_SIDE * self.levels[level].downsample / downsample))
         height, width = ceil(self.height / downsample), ceil(self.width / downsample)
+        across, down = (width, max(8, step**2 // width)) if self.header.striped else (step, step)
         picture = np.empty((height, width, 3), np.uint8)
-        for top in range(0, height, step):
-            for left in range(0, width, step):
-                piece = Box(left, top, min(step, width - left), min(step, height - top))
+        for top in range(0, height, down):
+            for left in range(0, width, across):
+                piece = Box(left, top, min(across, width - left), min(down, height - top))
                 box = Box(*(length * downsample for length in piece))
-                picture[top : top + step, left : left + step] = self.read(
-                    box, piece.width, piece.height
-                )
+                picture[top : top + down, left : left + across] = self.read_each(
+                    [box], piece.width, piece.height
+                )[0]
         return picture
 
     def _coarsest_source(self, downsample: float) -> tuple[int, int]:

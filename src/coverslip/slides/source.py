@@ -1,8 +1,7 @@
-"""A slide that has been checked, and what became of each input."""
+"""A slide that has been checked."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from enum import StrEnum
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,9 +9,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from coverslip.errors import SlideError
-from coverslip.files import fingerprint, read_csv, write_csv
-from coverslip.settings import Record, digest
+from coverslip.settings import digest
+from coverslip.slides.companions import slide_fingerprint
 from coverslip.slides.opening import open_slide, resolution
+from coverslip.slides.outcomes import Outcome, Status
 from coverslip.slides.slide import Slide
 from coverslip.slides.stain import Correction, StainMethod, fit_correction
 from coverslip.slides.tiling import TileGrid, Tiling, read_tiles, tile_grid
@@ -24,32 +24,6 @@ if TYPE_CHECKING:
 
 # A stain is measured at a scale where nuclei are still apart from their surroundings.
 _PATCHES, _PATCH_SIZE, _PATCH_MPP = 48, TilePixels(128), 1.0
-
-
-class Status(StrEnum):
-    """What became of a slide."""
-
-    USED = "used"
-    UNMATCHED = "unmatched"
-    LEFT_OUT = "left out"
-    NO_TISSUE = "no tissue"
-    FAILED = "failed"
-
-
-class Outcome(Record):
-    """A row of slides.csv."""
-
-    slide: str
-    status: Status
-    reason: str = ""
-    patient: str = ""
-    tiles: int | None = None
-    mpp: float | None = None
-    file: str = ""
-
-    def __str__(self) -> str:
-        """A line for the user."""
-        return f"{self.file}: {self.reason}"
 
 
 @dataclass(frozen=True)
@@ -76,10 +50,16 @@ class SlideSource:
 
     def survey(self, slide: Slide, tiling: Tiling) -> tuple[TissueMap, TileGrid]:
         """The tissue of the opened slide, and the tiles on it."""
-        tissue = map_tissue(slide, self.mpp)
+        tissue = map_tissue(slide, self.mpp, keep_artefacts=tiling.keep_artefacts)
+        return tissue, self.grid(slide, tissue, tiling)
+
+    def grid(self, slide: Slide, tissue: TissueMap, tiling: Tiling) -> TileGrid:
+        """The tiles on that tissue, in the order that the slide is quickest to read in."""
         if self.annotations:
-            return tissue, tiling.grid(tissue, self.mpp, partial(self.annotations.select, tiling))
-        return tissue, tiling.grid(tissue, self.mpp)
+            grid = tiling.grid(tissue, self.mpp, partial(self.annotations.select, tiling))
+        else:
+            grid = tiling.grid(tissue, self.mpp)
+        return grid.only(np.lexsort(grid.coords.T)) if slide.header.striped else grid
 
     def read_tiles(self, slide: Slide, grid: TileGrid, size: TilePixels) -> Pixels:
         """Tiles of the opened slide as networks see them, each resampled to `size`."""
@@ -97,6 +77,11 @@ class SlideSource:
             patches = list(read_tiles(slide, chosen, side, _PATCH_SIZE)) if len(chosen) else []
         tissue = [patch[tissue_mask(patch, mpp)][::4] for patch in patches]
         return fit_correction(self.stain, np.concatenate([np.empty((0, 3), np.uint8), *tissue]))
+
+    def require_unchanged(self) -> None:
+        """One that was replaced, or still being copied, may have been read in two states."""
+        if slide_fingerprint(self.path) != self.fingerprint:
+            raise SlideError("It changed while it was being read. Run the same command again.")
 
     def outcome(self, tiles: int) -> Outcome:
         """The outcome of a slide that could be read."""
@@ -121,42 +106,18 @@ def check_slide(
     annotations: "Annotations | None" = None,
 ) -> SlideSource:
     """Make sure of all that a slide's header can tell, before any long work."""
-    content = fingerprint(path)
+    content = slide_fingerprint(path)
     with open_slide(path) as slide:
-        mpp = resolution(slide, listed=listed_mpp, fallback=fallback_mpp)
+        mpp = resolution(slide.header, listed=listed_mpp, fallback=fallback_mpp)
     for tiling in tilings:
         tiling.side_on(mpp)
     tiling, size = tilings[0], (slide.width, slide.height)
-    source = SlideSource(name, path, content, mpp, *size, tiling.stain, slide.origin)
+    source = SlideSource(name, path, content, mpp, *size, tiling.stain, slide.header.origin)
     if tiling.inside and not annotations:
         raise SlideError("It has no file in --annotations, and --inside needs one.")
     if not (tiling.selects and annotations):
         return source
-    placed = annotations.placed(slide.origin)
+    placed = annotations.placed(source.origin)
     if placed.regions and not placed.touches(*size):
         raise SlideError("Its annotations lie outside it. They may be those of another slide.")
     return replace(source, annotations=placed, selection=placed.signature(tiling))
-
-
-UNREADABLE = (SlideError, OSError)
-"""What reading one input may raise without stopping the others."""
-
-
-def failure(name: str, path: Path, error: Exception) -> Outcome:
-    """The outcome of an input that raised one of `UNREADABLE`."""
-    reason = str(error)
-    if isinstance(error, OSError):
-        reason = f"It cannot be read ({error.strerror or error})."
-    return Outcome(slide=name, status=Status.FAILED, reason=reason, file=str(path))
-
-
-def write_outcomes(path: Path, outcomes: Sequence[Outcome]) -> None:
-    """Write slides.csv."""
-    rows = [list(outcome.model_dump().values()) for outcome in outcomes]
-    write_csv(path, list(Outcome.model_fields), rows)
-
-
-def read_outcomes(path: Path) -> list[Outcome]:
-    """Undo `write_outcomes`."""
-    filled = ({key: cell for key, cell in row.items() if cell} for row in read_csv(path))
-    return [Outcome.from_user(row, str(path)) for row in filled]

@@ -6,9 +6,9 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 
 import numpy as np
-import psutil
 
 from coverslip.jobs import in_threads
+from coverslip.machine import usable_memory
 from coverslip.slides.opening import open_slide
 from coverslip.slides.source import SlideSource
 from coverslip.slides.tiling import TileGrid
@@ -36,9 +36,13 @@ class TileCache:
 
     def __init__(self, size: TilePixels) -> None:
         self._size = size
-        self._capacity = min(MAX_BYTES, psutil.virtual_memory().available // 4) // (3 * size**2)
+        self._capacity = min(MAX_BYTES, usable_memory() // 4) // (3 * size**2)
         self._tiles: dict[tuple[object, ...], Pixels] = {}
         self._admitting = threading.Lock()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Another process starts with an empty one."""
+        return TileCache, (self._size,)
 
     def read(self, source: SlideSource, grid: TileGrid) -> Iterator[Pixels]:
         """Each tile of the grid in turn. The slide is opened only if one is not here."""

@@ -13,14 +13,23 @@ from coverslip.errors import SlideError
 from coverslip.settings import OneOrMore, Record
 from coverslip.slides.slide import Box, Slide
 from coverslip.slides.stain import StainMethod
-from coverslip.slides.tissue import TissueMap
-from coverslip.units import Integers, Microns, MicronsPerPixel, Pixels, SlidePixels, TilePixels
+from coverslip.slides.tissue import BLUR, TissueMap
+from coverslip.units import (
+    Integers,
+    Mask,
+    Microns,
+    MicronsPerPixel,
+    Pixels,
+    SlidePixels,
+    TilePixels,
+)
 
 _MPP_AT_1X = 10.0
 _NESTING_MAGNIFICATION = 40
 _MAX_ENLARGEMENT = 1.5
 # Tiles are ordered in upright strips, so that a reader's small cache holds what rows share.
 _STRIP_TILES = 16
+_MOST_INK, _MOST_BLUR = 0.05, 0.5
 
 
 Classes: TypeAlias = Annotated[
@@ -45,6 +54,10 @@ class TileOptions(Record):
     """If given, a tile must be over half in these annotated classes."""
     outside: Classes = ()
     """A tile that is over half in these is left out."""
+    keep_artefacts: bool = False
+    """Whether ink, coverslip edges and blurred regions count as tissue."""
+    max_tiles: int | None = Field(None, ge=1)
+    """Of a slide. More are thinned evenly."""
 
 
 class Tiling(TileOptions):
@@ -67,6 +80,8 @@ class Tiling(TileOptions):
         stride = f" every {self.stride} px" if self.stride else ""
         sides = {"inside": self.inside, "outside": self.outside}
         chosen = "".join(f", {side} {' or '.join(of)}" for side, of in sides.items() if of)
+        chosen += ", with artefacts" if self.keep_artefacts else ""
+        chosen += f", at most {self.max_tiles:,} a slide" if self.max_tiles else ""
         stain = "" if self.stain == "none" else f"{self.stain.title()}-normalised "
         return f"{stain}{self.tile_size} px tiles{stride} at {self.magnification:g}x{chosen}"
 
@@ -90,7 +105,9 @@ class Tiling(TileOptions):
         """The tiles to keep. Parents follow the children that `select` leaves."""
         side = self.side_on(slide_mpp)
         if not self.parents_of:
-            return select(tile_grid(tissue, side, self.min_tissue, self.step(side)))
+            return select(tile_grid(tissue, side, self.min_tissue, self.step(side))).thinned(
+                self.max_tiles
+            )
         cells = np.unique(self.children.grid(tissue, slide_mpp, select).coords // side, axis=0)
         return TileGrid(_in_strips(cells[:, 0], cells[:, 1]) * side, side)
 
@@ -138,6 +155,23 @@ class TileGrid:
         """Some of the tiles."""
         return TileGrid(self.coords[rows], self.side)
 
+    def thinned(self, most: int | None) -> "TileGrid":
+        """One tile from each of `most` equal patches of the tissue, the same every time."""
+        if not most or len(self.coords) <= most:
+            return self
+        rng, chosen = np.random.default_rng(0), []
+        patches = [(np.arange(len(self.coords)), most)]
+        while patches:
+            rows, count = patches.pop()
+            if count == 1:
+                chosen.append(rng.choice(rows))
+                continue
+            corners, half = self.coords[rows], count // 2
+            along = rows[np.argsort(corners[:, np.ptp(corners, axis=0).argmax()], kind="stable")]
+            cut = len(rows) * half // count
+            patches += [(along[:cut], half), (along[cut:], count - half)]
+        return self.only(np.sort(chosen))
+
 
 def tile_grid(
     tissue: TissueMap, side: SlidePixels, min_tissue: float, step: SlidePixels | None = None
@@ -145,13 +179,21 @@ def tile_grid(
     """Keep the cells with enough tissue, on a grid from the slide's origin."""
     step = step or side
     reach, pace = side / tissue.downsample, step / tissue.downsample
-    sums = cv2.integral(tissue.mask.astype(np.uint8))
     (tops, bottoms), (lefts, rights) = (
         _cell_edges(length, reach, pace) for length in tissue.mask.shape
     )
-    bands = sums[bottoms] - sums[tops]
-    area = bands[:, rights] - bands[:, lefts]
-    rows, columns = np.nonzero(area >= min_tissue * max(1, round(reach)) ** 2)
+
+    def area_of(mask: Mask) -> Integers:
+        sums = np.asarray(cv2.integral(mask.view(np.uint8)), np.int32)
+        bands = sums[bottoms] - sums[tops]
+        return np.asarray(bands[:, rights] - bands[:, lefts])
+
+    whole = max(1, round(reach)) ** 2
+    kept = area_of(tissue.mask) >= min_tissue * whole
+    for kind, found in tissue.artefacts.items():
+        if found.any():
+            kept &= area_of(found) <= (_MOST_BLUR if kind == BLUR else _MOST_INK) * whole
+    rows, columns = np.nonzero(kept)
     return TileGrid(_in_strips(columns, rows) * step, side)
 
 
@@ -169,4 +211,4 @@ def _cell_edges(length: int, reach: float, pace: float) -> tuple[Integers, Integ
 
 def read_tiles(slide: Slide, coords: Integers, side: SlidePixels, size: TilePixels) -> Pixels:
     """The tiles at these corners, each resampled to `size`."""
-    return np.stack([slide.read(Box(x, y, side, side), size, size) for x, y in coords.tolist()])
+    return slide.read_each([Box(x, y, side, side) for x, y in coords.tolist()], size, size)

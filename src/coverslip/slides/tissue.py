@@ -5,14 +5,20 @@ Otsu's: Otsu always splits a picture in two, so it drops pale tissue beside dark
 an image that has no glass.
 """
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from math import ceil
 
 import cv2
 import numpy as np
 
+from coverslip.errors import SlideError
+from coverslip.slides.focus import blur_mask
+from coverslip.slides.ink import edge_mask, ink_mask
 from coverslip.slides.slide import Slide
 from coverslip.units import Floats, Mask, Microns, MicronsPerPixel, Pixels
+
+INK, EDGE, BLUR = "ink", "coverslip edge", "blur"
 
 _OVERVIEW_MPP = MicronsPerPixel(8)
 _OVERVIEW_SIDES = (512, 4096)
@@ -33,27 +39,64 @@ class TissueMap:
     overview: Pixels
     mask: Mask
     downsample: int
+    artefacts: Mapping[str, Mask] = field(default_factory=dict)
+    """By kind, what would pass for tissue and is not in `mask`."""
+    sharpness: float | None = None
 
 
-def map_tissue(slide: Slide, mpp: MicronsPerPixel) -> TissueMap:
+def map_tissue(slide: Slide, mpp: MicronsPerPixel, *, keep_artefacts: bool = False) -> TissueMap:
     """Find the tissue of a slide. The result is the same for every tiling."""
     longest = max(slide.width, slide.height)
     least, most = _OVERVIEW_SIDES
     downsample = max(1, min(round(_OVERVIEW_MPP / mpp), longest // least), ceil(longest / most))
-    overview = slide.overview(downsample)
-    return TissueMap(overview, tissue_mask(overview, MicronsPerPixel(mpp * downsample)), downsample)
+    overview, coarse = slide.overview(downsample), MicronsPerPixel(mpp * downsample)
+    _refuse_dark_field(overview[::4, ::4])
+    balanced, mask = _find_stain(overview, coarse)
+    if keep_artefacts:
+        return TissueMap(overview, mask, downsample)
+    artefacts = {} if _is_grey(overview) else {INK: ink_mask(balanced, mask, coarse)}
+    artefacts[EDGE] = edge_mask(mask & ~artefacts.get(INK, np.False_), coarse)
+    for found in artefacts.values():
+        mask = mask & ~found
+    artefacts[BLUR], sharpness = blur_mask(slide, mpp, mask, downsample)
+    return TissueMap(overview, mask & ~artefacts[BLUR], downsample, artefacts, sharpness)
+
+
+def _refuse_dark_field(picture: Pixels) -> None:
+    """Unscanned areas are black too, but then the rest lets some of every colour through."""
+    darkest, brightest = _extremes(picture)
+    lit = brightest >= _BLACK_BELOW
+    glows = lit.any() and (_is_grey(picture) or np.median(darkest[lit]) < _BLACK_BELOW)
+    if glows and lit.mean() < 0.5:
+        raise SlideError(
+            "It is bright on black, as a fluorescence image is, and only brightfield is read. If "
+            "it is H&E, export it as one RGB image."
+        )
+
+
+def _is_grey(picture: Pixels) -> bool:
+    return bool(_chroma(picture[::4, ::4]).max() <= 2)
 
 
 def tissue_mask(picture: Pixels, mpp: MicronsPerPixel) -> Mask:
     """Which pixels show tissue. White, grey, tinted and black backgrounds do not."""
+    return _find_stain(picture, mpp)[1]
+
+
+def _find_stain(picture: Pixels, mpp: MicronsPerPixel) -> tuple[Pixels, Mask]:
+    """The picture, smoothed and with neutral glass, and what is stained in it."""
     smooth = np.asarray(cv2.blur(picture, (3, 3)), np.uint8)
     glass = _glass_colour(smooth, mpp)
-    darkest, brightest = _extremes(cv2.transform(smooth, np.diag(glass.max() / glass)))
+    balanced = np.asarray(cv2.transform(smooth, np.diag(glass.max() / glass)), np.uint8)
+    darkest, brightest = _extremes(balanced)
     # Padding and unscanned areas are pure white, which would look tinted against tinted glass.
     coloured = (brightest - darkest >= _MIN_CHROMA) & (_chroma(smooth) >= _MIN_CHROMA // 2)
+    if _is_grey(picture) and np.ptp(brightest) >= _MIN_CHROMA:
+        coloured = brightest <= glass.max() - _MIN_CHROMA
     stained = (coloured & (brightest >= _BLACK_BELOW)).astype(np.uint8)
     gap = max(3, round(_WIDEST_CLOSED_GAP / mpp) | 1)
-    return np.asarray(cv2.morphologyEx(stained, cv2.MORPH_CLOSE, np.ones((gap, gap), np.uint8)) > 0)
+    closed = cv2.morphologyEx(stained, cv2.MORPH_CLOSE, np.ones((gap, gap), np.uint8))
+    return balanced, np.asarray(closed > 0)
 
 
 def _extremes(picture: cv2.typing.MatLike) -> tuple[Pixels, Pixels]:

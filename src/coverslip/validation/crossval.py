@@ -3,12 +3,15 @@
 import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Self, TypeVar
 
 import numpy as np
 from pydantic import TypeAdapter
+from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
 from coverslip.errors import InputError
@@ -123,6 +126,23 @@ def score_fold(
     return HeldOut(scores, fit.curves, [fit.inner_logits])
 
 
+def _resumed_fold(
+    method: Method, held: Mask, focus: Focus | None, coverage: float, cohort: Training
+) -> HeldOut:
+    """A finished fold is kept, and read back if the run is started again."""
+    if not cohort.checkpoints:
+        return score_fold(method, cohort, held, focus, coverage)
+    finished = cohort.checkpoints.with_suffix(_FINISHED)
+    with suppress(FileNotFoundError, SafetensorError):
+        earlier = HeldOut.load(finished)
+        cohort.advance(1)
+        return earlier
+    result = score_fold(method, cohort, held, focus, coverage)
+    result.save(finished)
+    shutil.rmtree(cohort.checkpoints, ignore_errors=True)
+    return result
+
+
 def cross_validate(
     method: Method,
     cohort: Training,
@@ -131,17 +151,12 @@ def cross_validate(
     coverage: float = USUAL_COVERAGE,
 ) -> HeldOut:
     """Every patient's held-out score, in the cohort's order."""
-    folds = []
+    results = []
     for fold, held in enumerate(each_fold(fold_of)):
         of_fit = cohort.checkpoints / f"fold{fold}" if cohort.checkpoints else None
-        if of_fit and of_fit.with_suffix(_FINISHED).exists():
-            folds.append(HeldOut.load(of_fit.with_suffix(_FINISHED)))
-            cohort.advance(1)
-            continue
-        folds.append(score_fold(method, replace(cohort, checkpoints=of_fit), held, focus, coverage))
-        if of_fit:
-            folds[-1].save(of_fit.with_suffix(_FINISHED))
-            shutil.rmtree(of_fit, ignore_errors=True)
+        work = partial(_resumed_fold, method, held, focus, coverage)
+        results.append(replace(cohort, checkpoints=of_fit).delegate(work, gpu=method.needs.pixels))
+    folds = [result() for result in results]
     return HeldOut(
         in_cohort_order((fold.scores for fold in folds), fold_of),
         [curve for fold in folds for curve in fold.curves],

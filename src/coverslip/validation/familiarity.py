@@ -19,6 +19,7 @@ from coverslip.validation.crossval import each_fold
 FAMILIAR_SHARE = 0.95
 _AXES, _FOLDS = 16, 10
 _COLOUR_TILES = 32
+_FEWEST_FEATURES, _CLEAR_PATTERN, _LEAST_LIKENESS = 64, 0.5, 0.2
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,15 @@ class Familiarity:
     def is_unfamiliar(self, case: Case) -> bool:
         """Whether any of the case's slides is past the limit."""
         return self._distance(_summaries(case)) > self.limit
+
+    def is_of_another_encoder(self, means: Sequence[Floats]) -> bool:
+        """Which features run high is a mark of the encoder, that no tissue or stain erases."""
+        usual, new = (
+            row - row.mean() for row in (self.scaling.mean, normalize(means).mean(axis=0))
+        )
+        if len(usual) < _FEWEST_FEATURES or np.linalg.norm(usual) < _CLEAR_PATTERN:
+            return False
+        return bool(usual @ new < _LEAST_LIKENESS * np.linalg.norm(usual) * np.linalg.norm(new))
 
     def _distance(self, rows: Floats) -> float:
         scaled = self.scaling(rows)

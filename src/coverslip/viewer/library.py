@@ -13,7 +13,7 @@ import simplejpeg
 from coverslip.explain.atlas import FOLDER, INDEX, Atlas
 from coverslip.explain.heatmaps import paint
 from coverslip.files import read_csv
-from coverslip.slides.opening import open_slide
+from coverslip.slides.readers.choice import open_here
 from coverslip.slides.slide import BACKGROUND, Box, Slide, resize
 from coverslip.units import Floats, Integers, Pixels
 from coverslip.viewer.world import TILE
@@ -81,7 +81,7 @@ class Library:
         return TileScores(coords, list(np.array(columns, np.float64)))
 
     def _open(self, slide: int) -> Slide:
-        return open_slide(self.files[self.atlas.slides[slide].name])
+        return open_here(self.files[self.atlas.slides[slide].name])
 
     def _read_overview(self, slide: int) -> tuple[Pixels, int]:
         opened = self._slide(slide)

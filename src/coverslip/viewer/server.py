@@ -10,8 +10,8 @@ import uvicorn
 from fastapi import FastAPI, Request, Response
 from nicegui import ui
 
+from coverslip.slides.outcomes import UNREADABLE
 from coverslip.slides.slide import Box
-from coverslip.slides.source import UNREADABLE
 from coverslip.viewer.guard import Guard
 from coverslip.viewer.launch import LOOPBACK, Launch
 from coverslip.viewer.library import Library

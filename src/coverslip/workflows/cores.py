@@ -16,11 +16,12 @@ from coverslip.microarrays.cores import Core, cut_out, read_cores, write_cores
 from coverslip.microarrays.layout import Layout, read_layout
 from coverslip.microarrays.survey import Survey
 from coverslip.progress import Reporter
-from coverslip.slides.discovery import Inputs, by_name, find_files
+from coverslip.slides.discovery import by_name, find_files
 from coverslip.slides.names import slide_name
 from coverslip.slides.opening import open_slide, resolution
+from coverslip.slides.outcomes import UNREADABLE, Outcome, Status, failure, write_outcomes
 from coverslip.slides.pyramid import save_pyramid
-from coverslip.slides.source import UNREADABLE, Outcome, Status, failure, write_outcomes
+from coverslip.slides.walking import Inputs
 from coverslip.units import AnyPath
 from coverslip.workflows.output_folder import OutputFolder
 from coverslip.workflows.results import SlideResults
@@ -31,7 +32,7 @@ _SHEET_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 _JPEG_QUALITY = 95
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Cores(SlideResults):
     """A finished `cores`. A slide whose layout is in doubt is among the failed."""
 
@@ -83,7 +84,6 @@ def cores(
             return Survey.of(name, slide, layouts.get(name), turn, mirror=mirror)
 
     surveys = roster.try_each("Finding cores", survey)
-    folder.claim()
     with folder.publishing() as draft:
         outcomes = [
             _write(name, found, layouts.get(name), roster, draft, mpp)
@@ -167,7 +167,7 @@ def _save_cores(
         reporter.bar("Cutting", len(single), "cores", lasting=False) as bar,
     ):
         with suppress(SlideError):
-            mpp = resolution(slide, listed=None, fallback=fallback_mpp)
+            mpp = resolution(slide.header, listed=None, fallback=fallback_mpp)
 
         def save(core: Core) -> None:
             pixels = cut_out(slide, core, found)

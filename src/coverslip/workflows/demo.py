@@ -49,7 +49,6 @@ def demo(*, out: AnyPath = "coverslip-demo", quiet: bool = False) -> Demo:
     folder = OutputFolder(Path(out), "demo", __version__, names, overwrite=True)
     reporter = Reporter(quiet=quiet)
     reporter.say(_NOTE)
-    folder.claim()
     with folder.publishing() as draft:
         _draw_cohorts(draft, reporter)
 

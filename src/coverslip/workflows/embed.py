@@ -4,20 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from coverslip.cohort.columns import TableOptions
-from coverslip.encoders.devices import choose_device
-from coverslip.features.options import FeatureOptions, choose_encoder
+from coverslip.cohort.frames import GivenTable
+from coverslip.isolation import Isolation
 from coverslip.progress import Reporter
-from coverslip.slides.discovery import Inputs
-from coverslip.slides.source import write_outcomes
+from coverslip.slides.outcomes import read_outcomes
+from coverslip.slides.walking import Inputs
 from coverslip.units import AnyPath
-from coverslip.workflows.annotating import attach_annotations
-from coverslip.workflows.encoding import encode_slides
+from coverslip.workflows.receipts import Receipt
 from coverslip.workflows.results import SlideResults
-from coverslip.workflows.roster import Roster
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Embedding(SlideResults):
     """A finished `embed`."""
 
@@ -34,12 +31,14 @@ def embed(
     slides: Inputs,
     *,
     out: AnyPath,
-    labels: AnyPath | None = None,
+    labels: "GivenTable | None" = None,
     encoder: str | None = None,
     magnification: float | Sequence[float] = (),
     tile_size: int | None = None,
     stride: int | None = None,
     min_tissue: float | None = None,
+    max_tiles: int | None = None,
+    keep_artefacts: bool | None = None,
     stain: str | None = None,
     annotations: AnyPath | None = None,
     inside: str | Sequence[str] | None = None,
@@ -47,6 +46,7 @@ def embed(
     mpp: float | None = None,
     precision: str | None = None,
     device: str = "auto",
+    cluster: str | None = None,
     slide_table: AnyPath | None = None,
     where: str | Sequence[str] | None = None,
     slide_column: str | None = None,
@@ -62,22 +62,14 @@ def embed(
     Other arguments are the command's options, and None is an option's default.
     """
     arguments = dict(locals())
-    asked = magnification if isinstance(magnification, Sequence) else [magnification]
-    finest_first: Sequence[float | None] = sorted(set(asked), reverse=True)
-    options, *coarser = [
-        FeatureOptions.from_arguments(arguments | {"magnification": each})
-        for each in finest_first or [None]
-    ]
-    finest = options.tiling
-    tilings = [finest, *(finest.over(other.magnification) or other.tiling for other in coarser)]
-    reporter, device = Reporter(quiet=quiet), choose_device(device)
-    roster = Roster.of_slides(slides, reporter)
-    if labels:
-        roster.keep_listed(Path(labels), TableOptions.from_arguments(arguments))
-    attach_annotations(roster, annotations, options)
-    sources = roster.check_slides(tilings, options.mpp)
+    receipt, reporter = Receipt("embed", arguments, Path(out)), Reporter(quiet=quiet)
+    if folders := receipt.finished():
+        reporter.say("These features are already finished.")
+        return Embedding(read_outcomes(folders[0] / "slides.csv"), folders)
+    Isolation.start()
+    from coverslip.workflows.encoding import run_embedding
 
-    stored = choose_encoder(options, sources, Path(out), device, reporter)
-    stores = encode_slides(roster, sources, Path(out), tilings, stored, device)
-    write_outcomes(stores[0].folder / "slides.csv", roster.outcomes)
-    return Embedding(roster.outcomes, [store.folder for store in stores])
+    embedding = Embedding(*run_embedding(arguments, reporter))
+    if not embedding.failed:
+        receipt.keep(embedding.folders)
+    return embedding

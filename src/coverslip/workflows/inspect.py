@@ -10,21 +10,26 @@ from pathlib import Path
 import numpy as np
 
 from coverslip.cohort.columns import TableOptions
+from coverslip.cohort.frames import GivenTable
 from coverslip.cohort.labels import read_labels
 from coverslip.cohort.question import Question
-from coverslip.encoders.devices import choose_device
-from coverslip.encoders.lookup import find_encoder
-from coverslip.encoders.table import Encoder
 from coverslip.errors import InputError, listing
 from coverslip.explain.tissue_picture import tissue_picture
 from coverslip.features.options import FeatureOptions, choose_encoder
-from coverslip.jobs import in_threads, usable_cores
+from coverslip.jobs import in_threads
+from coverslip.machine import usable_cores
 from coverslip.progress import Reporter
+from coverslip.report.contact_sheet import PAGE, PICTURES, write_contact_sheet
 from coverslip.slides.annotations import Annotations
-from coverslip.slides.discovery import Inputs
 from coverslip.slides.opening import open_slide
-from coverslip.slides.source import SlideSource, write_outcomes
+from coverslip.slides.outcomes import write_outcomes
+from coverslip.slides.quality import Quality, standing_out
+from coverslip.slides.source import SlideSource
 from coverslip.slides.tiling import Tiling, read_tiles
+from coverslip.slides.walking import Inputs
+from coverslip.tile_encoders.devices import choose_device
+from coverslip.tile_encoders.lookup import find_encoder
+from coverslip.tile_encoders.spec import Encoder
 from coverslip.units import AnyPath, Pixels, TilePixels
 from coverslip.workflows.annotating import attach_annotations
 from coverslip.workflows.output_folder import OutputFolder
@@ -40,17 +45,24 @@ class SlideFacts:
     """One readable slide."""
 
     source: SlideSource
-    tissue_mm2: float
+    quality: Quality
     tiles: int
     reading_seconds: float
     """The time that one core would take to read all of its tiles, judged from a few."""
 
+    @property
+    def tissue_mm2(self) -> float:
+        """Without any artefacts."""
+        return self.quality.tissue_mm2
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, repr=False)
 class Inspection(SlideResults):
     """A finished `inspect`."""
 
     facts: list[SlideFacts]
+    flags: dict[str, list[str]]
+    """The slides that stand out, each with its reasons."""
     expected_seconds: float | None
     """For `embed` on this computer. None when the encoder could not be had."""
     folder: Path | None
@@ -59,7 +71,7 @@ class Inspection(SlideResults):
 def inspect(
     slides: Inputs,
     *,
-    labels: AnyPath | None = None,
+    labels: "GivenTable | None" = None,
     target: str | None = None,
     out: AnyPath | None = None,
     encoder: str | None = None,
@@ -67,6 +79,8 @@ def inspect(
     tile_size: int | None = None,
     stride: int | None = None,
     min_tissue: float | None = None,
+    max_tiles: int | None = None,
+    keep_artefacts: bool | None = None,
     stain: str | None = None,
     annotations: AnyPath | None = None,
     inside: str | Sequence[str] | None = None,
@@ -84,30 +98,30 @@ def inspect(
 ) -> Inspection:
     """Measure each slide's tissue and tiles, match a table to them, and time a little encoding.
 
-    With `out`, a picture of each slide's tissue and tiles is written there. Other arguments are the
-    command's options, and None is an option's default.
+    With `out`, a contact sheet of the slides' tissue and tiles is written there. Other arguments
+    are the command's options, and None is an option's default.
     """
     arguments = dict(locals())
     options = FeatureOptions.from_arguments(arguments)
     size = find_encoder(options.encoder).spec.input_size
     reporter, device = Reporter(quiet=quiet), choose_device(device)
     roster = Roster.of_slides(slides, reporter)
-    if labels:
+    if labels is not None:
         table_options = TableOptions.from_arguments(arguments)
         question = Question(target=target) if target else None
-        roster.match(read_labels(Path(labels), table_options, question, for_training=bool(target)))
+        roster.match(read_labels(labels, table_options, question, for_training=bool(target)))
     if counts := Counter(label.value for label in roster.labels().values()):
         classes = (f"{label} {count:,}" for label, count in sorted(counts.items()))
         reporter.say(f"Patients by {target}: {listing(classes, 20)}")
     folder = None
     if out:
-        folder = OutputFolder(Path(out), "inspect", "", ("tissue", "slides.csv"), overwrite=True)
+        folder = OutputFolder(
+            Path(out), "inspect", "", (PAGE, PICTURES, "slides.csv"), overwrite=True
+        )
     attach_annotations(roster, annotations, options)
     drawn = roster.annotations or {}
     sources = {source.name: source for source in roster.check_slides([options.tiling], options.mpp)}
 
-    if folder:
-        folder.claim()
     with folder.publishing() if folder else nullcontext() as draft:
         found = roster.try_each(
             "Finding tissue",
@@ -115,10 +129,12 @@ def inspect(
         )
         facts = list(found.values())
         roster.record((one.source.outcome(one.tiles) for one in facts), must_leave_some=False)
+        flags = standing_out({name: one.quality for name, one in found.items()})
         if draft:
             write_outcomes(draft / "slides.csv", roster.outcomes)
+            write_contact_sheet(draft, roster.outcomes, flags)
     expected = _expected_seconds(facts, options, device, reporter)
-    return Inspection(roster.outcomes, facts, expected, folder.path if folder else None)
+    return Inspection(roster.outcomes, facts, flags, expected, folder.path if folder else None)
 
 
 def _survey(
@@ -129,21 +145,20 @@ def _survey(
     annotations: Annotations | None,
 ) -> SlideFacts:
     with open_slide(source.path) as slide:
-        started = time.thread_time()
+        started = time.perf_counter()
         tissue, grid = source.survey(slide, tiling)
-        seconds = time.thread_time() - started
+        seconds = time.perf_counter() - started
         if len(timed := grid.coords[len(grid.coords) // 2 :][:_TIMED_TILES]):
-            started = time.thread_time()
+            started = time.perf_counter()
             read_tiles(slide, timed, grid.side, size)
-            seconds += (time.thread_time() - started) * len(grid.coords) / len(timed)
+            seconds += (time.perf_counter() - started) * len(grid.coords) / len(timed)
     if folder:
-        (folder / "tissue").mkdir(exist_ok=True)
+        (folder / PICTURES).mkdir(exist_ok=True)
         outlines = annotations.placed(source.origin).outlines() if annotations else {}
         tissue_picture(tissue, grid, outlines).save(
-            folder / "tissue" / f"{source.name}.jpg", quality=85
+            folder / PICTURES / f"{source.name}.jpg", quality=85
         )
-    area = float(tissue.mask.sum() * (tissue.downsample * source.mpp / 1000) ** 2)
-    return SlideFacts(source, area, len(grid.coords), seconds)
+    return SlideFacts(source, Quality.of(tissue, source.mpp), len(grid.coords), seconds)
 
 
 def _expected_seconds(

@@ -6,22 +6,26 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self, TypeVar
 
-from coverslip.encoders.stored import StoredEncoder
-from coverslip.errors import InputError, SlideError, listing
-from coverslip.features.bag import Bag, BagReader
+from coverslip.errors import InputError, SlideError
+from coverslip.features.bag import Bag, read_bag
 from coverslip.features.case import Case
+from coverslip.features.finding import find_inputs
 from coverslip.features.identity import FeatureIdentity, FeatureKind
 from coverslip.features.store import FeatureStore, thumbnail_of
+from coverslip.jobs import Workers
 from coverslip.methods.base import Method
 from coverslip.progress import Reporter
 from coverslip.settings import digest
-from coverslip.slides.discovery import Inputs, as_paths, by_name, find_files, find_slides
-from coverslip.slides.names import FEATURE_SUFFIXES, slide_name
+from coverslip.slides.discovery import as_paths
 from coverslip.slides.opening import open_slide
-from coverslip.slides.source import Outcome, SlideSource, Status
+from coverslip.slides.outcomes import Outcome, Status
+from coverslip.slides.source import SlideSource
 from coverslip.slides.tile_cache import TileCache, TiledSlide
 from coverslip.slides.tiling import Tiling
+from coverslip.slides.walking import Inputs
+from coverslip.tile_encoders.stored import StoredEncoder
 from coverslip.units import Floats
+from coverslip.workflows.backdrops import find_backdrops
 from coverslip.workflows.encoding import encode_slides
 from coverslip.workflows.roster import Roster
 
@@ -40,37 +44,14 @@ class Intake:
     _tilings: list[Tiling] = field(default_factory=list)
     _bags: dict[str, Bag] = field(default_factory=dict)
     _context: dict[str, Bag] = field(default_factory=dict)
-    _reader: BagReader = field(default_factory=BagReader)
 
     @classmethod
     def find(
         cls, inputs: Inputs, wanted: Callable[[FeatureIdentity], bool], reporter: Reporter
     ) -> Self:
         """The slides under these paths, or else the feature files of the `wanted` identity."""
-        paths = as_paths(inputs)
-        slides, files = find_slides(paths), find_files(paths, FEATURE_SUFFIXES)
-        stores = {folder: FeatureStore.at(folder) for folder in {file.parent for file in files}}
-        if slides and not all(stores.values()):
-            raise InputError(
-                f"{listing(paths)} holds both slides and feature files. Name a folder of one kind."
-            )
-        if slides:
-            return cls(Roster(slides, reporter), of_slides=True)
-        if not files:
-            raise InputError(f"There are no slides or .h5 feature files in {listing(paths)}.")
-
-        identities = {store.identity for store in stores.values() if store}
-        if len(identities) > 1:
-            chosen = [identity for identity in identities if wanted(identity)]
-            chosen = [identity for identity in chosen if not identity.tiling.parents_of] or chosen
-            if len(chosen) != 1:
-                raise InputError(
-                    f"{listing(paths)} holds features of several kinds, which do not mix. Name one "
-                    f"folder: {listing(sorted(stores))}."
-                )
-            files = [f for f in files if (store := stores[f.parent]) and store.identity in chosen]
-        named = by_name([(slide_name(file.name), file) for file in files])
-        return cls(Roster(named, reporter), of_slides=False)
+        files, of_slides = find_inputs(as_paths(inputs), wanted)
+        return cls(Roster(files, reporter), of_slides)
 
     def check_slides(self, tiling: Tiling, context: Tiling | None, mpp: float | None) -> None:
         """Check that the slides can be cut at each scale."""
@@ -98,10 +79,12 @@ class Intake:
         )
         self._bags = {name: bag for name, bag in bags.items() if bag}
 
-    def encode(self, root: Path, encoder: StoredEncoder, device: str) -> None:
+    def encode(self, root: Path, encoder: StoredEncoder, device: str, workers: Workers) -> None:
         """Encode whatever the stores under `root` lack of the checked slides, and read it all."""
         sources = [self.sources[name] for name in self.roster.remaining]
-        store, *_ = encode_slides(self.roster, sources, root, self._tilings, encoder, device)
+        store, *_ = encode_slides(
+            self.roster, sources, root, self._tilings, encoder, device, workers
+        )
         self.read_features({name: store.path(name) for name in self.roster.remaining})
         if self.context_tiling:
             self._read_context(self.context_tiling)
@@ -110,16 +93,18 @@ class Intake:
         """Read the remaining slides' feature files, which must all be of one kind."""
         roster = self.roster
         paths = files or roster.files
-        self._bags = roster.try_each("Reading features", lambda n: self._reader.read(n, paths[n]))
+        bags = roster.try_each("Reading features", lambda name: self._read(name, paths[name]))
+        self._bags = {name: bag for name, bag in bags.items() if bag}
         roster.record(
             Outcome(
                 slide=name,
-                status=Status.USED,
-                tiles=bag.tiles,
-                mpp=bag.provenance.mpp if bag.provenance else None,
+                status=Status.USED if bag else Status.NO_TISSUE,
+                reason="" if bag else "It holds no tile, so it is left out.",
+                tiles=bag.tiles if bag else 0,
+                mpp=bag.provenance.mpp if bag and bag.provenance else None,
                 file=str(roster.files[name]),
             )
-            for name, bag in self._bags.items()
+            for name, bag in bags.items()
         )
         kinds = Counter(bag.kind for bag in self._bags.values())
         if len(kinds) > 1:
@@ -129,6 +114,25 @@ class Intake:
                 f"{odd.path} ({odd.kind}) and {usual.path} ({usual.kind}) were not made in the "
                 "same way, so they do not mix. Embed all slides into one folder."
             )
+
+    def _read(self, name: str, path: Path) -> Bag | None:
+        bag, source = read_bag(name, path), self.sources.get(name)
+        if bag and source and bag.fingerprint != source.fingerprint:
+            raise SlideError(
+                f"Another run has put a different slide of its name in {path.parent}. Give each "
+                "cohort its own --features."
+            )
+        return bag
+
+    def add_slides(self, inputs: Inputs | None, mpp: float | None) -> None:
+        """Find the slides behind given features, for pictures."""
+        if inputs is None:
+            return
+        if self.of_slides:
+            raise InputError("--slides goes with feature files, and the input is slides already.")
+        remaining = {name: self._bags[name] for name in self.roster.remaining}
+        for name, (source, bag) in find_backdrops(self.roster, remaining, inputs, mpp).items():
+            self.sources[name], self._bags[name] = source, bag
 
     def require(
         self, methods: Mapping[str, Method], context: Tiling | None, *, in_training: bool
@@ -168,8 +172,12 @@ class Intake:
         def read(name: str) -> Bag:
             fine = self._bags[name]
             if (store := stores[fine.path.parent]) and store.path(name).exists():
-                coarse = self._reader.read(name, store.path(name))
-                if coarse.provenance and coarse.provenance.of_same_slide(fine.provenance):
+                coarse = read_bag(name, store.path(name))
+                if (
+                    coarse
+                    and coarse.provenance
+                    and coarse.provenance.of_same_slide(fine.provenance)
+                ):
                     return coarse
             raise SlideError(
                 f"It has no matching features at {tiling.magnification:g}x. Embed it again."
@@ -232,7 +240,7 @@ class Intake:
         """A digest of the remaining slides' contents, patients and labels."""
         parts: list[Mapping[str, Bag | SlideSource]] = [self.sources, self._bags]
         slides = [
-            (name, self.roster.patient(name), [part[name].signature for part in parts if part])
+            (name, self.roster.patient(name), [of[name].signature for of in parts if name in of])
             for name in self.roster.remaining
         ]
         drawn = {
@@ -253,7 +261,8 @@ class Intake:
         roster, slides = self.roster, self.roster.slides_by_case()
 
         def of(case: str, parts: Mapping[str, Part]) -> tuple[Part, ...]:
-            return tuple(parts[name] for name in slides[case]) if parts else ()
+            whole = all(name in parts for name in slides[case])
+            return tuple(parts[name] for name in slides[case]) if whole else ()
 
         return [
             Case(

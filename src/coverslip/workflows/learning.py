@@ -6,6 +6,7 @@ from pathlib import Path
 
 from coverslip import __version__
 from coverslip.cohort.tcga import barcode
+from coverslip.jobs import Workers
 from coverslip.methods.base import Fit, Method, Training
 from coverslip.progress import Reporter, duration
 from coverslip.report.page import write_report
@@ -17,7 +18,7 @@ from coverslip.validation.covariates import ClinicalModel, cross_validate_covari
 from coverslip.validation.crossval import HeldOut, cross_validate
 from coverslip.validation.familiarity import Familiarity
 from coverslip.validation.scoring import Predictor, shared_focus
-from coverslip.workflows.folding import Folds, assign_folds
+from coverslip.workflows.folding import Folds
 from coverslip.workflows.intake import Intake
 from coverslip.workflows.output_folder import OutputFolder
 from coverslip.workflows.run_settings import RunSettings
@@ -28,18 +29,23 @@ from coverslip.workflows.training_checks import settle_task
 _LONG_RUN_SECONDS = 600
 
 
-def learn(run: RunSettings, intake: Intake, folder: OutputFolder, device: str, note: str) -> None:
+def learn(
+    run: RunSettings, intake: Intake, folder: OutputFolder, device: str, workers: Workers, note: str
+) -> None:
     """Cross-validate and fit each method, and publish the run."""
     roster, cases = intake.roster, intake.cases()
-    task, labels, facts = settle_task(roster, run), roster.labels(), roster.facts()
-    targets, folds = task.encode([labels[c.name] for c in cases]), assign_folds(roster, run, task)
+    (task, folds), labels, facts = settle_task(roster, run), roster.labels(), roster.facts()
+    targets = task.encode([labels[case.name] for case in cases])
     # This is the final model's task. Each fold fits its own.
     task = task.fitted_to(targets)
     run = _as_resolved(run, task, intake, folds)
-    cohort = Training(cases, targets, task, run.seed, device=device, scratch=folder.scratch)
+    cohort = Training(
+        cases, targets, task, run.seed, device=device, scratch=folder.scratch, workers=workers
+    )
 
     methods, clinical = run.make_methods(), None
-    _estimate(methods, cohort, run.folds, roster.reporter)
+    if not workers.remote:
+        _estimate(methods, cohort, run.folds, roster.reporter)
     results, fits = _each_method(run, cohort, folds, intake, folder.scratch)
     if run.table.covariate:
         first, cells = next(iter(methods)), [facts[case.name].covariates for case in cases]
@@ -90,8 +96,9 @@ def _each_method(
             training = replace(
                 cohort, advance=lambda done: bar.advance(done, done), checkpoints=scratch / job
             )
+            final = method.start_fit(training)
             results[name] = cross_validate(method, training, folds.of_case, focus, run.coverage)
-            fits[name] = method.fit(training)
+            fits[name] = final()
             fits[name].model.move_to("cpu")
     return results, fits
 

@@ -2,14 +2,16 @@
 
 import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
+import filelock
+
 from coverslip.errors import InputError
-from coverslip.files import OUTPUT_MARKER, write_text
+from coverslip.files import OUTPUT_MARKER, sweep, write_text
 from coverslip.report.anonymity import without_identifiers
 from coverslip.settings import Record
-from coverslip.slides.source import read_outcomes
+from coverslip.slides.outcomes import read_outcomes
 from coverslip.workflows.results import ANONYMOUS_REPORT, Results, SlideResults
 
 
@@ -29,7 +31,7 @@ class OutputFolder:
         """Refuse at once if the results, which take these top-level `names`, could not be kept."""
         self.path = path
         self.scratch = path / ".unfinished"
-        self._job = job
+        self._job, self._lock = job, filelock.FileLock(path / ".coverslip.lock")
         self._marker = path / OUTPUT_MARKER
         self._contents = (
             _Contents.read(self._marker) if self._marker.exists() else _Contents(command=command)
@@ -68,21 +70,38 @@ class OutputFolder:
                 if copy.exists():
                     self._refuse_to_replace(ANONYMOUS_REPORT)
                 self._contents = self._contents.model_copy(update={"files": [*files, copy.name]})
-                self.claim()
+                self._contents.write(self._marker)
             write_text(copy, without_identifiers(self.path / "report.html"))
         return Results.read(self.path)
 
-    def claim(self) -> None:
-        """Mark the folder as holding results, before any are written."""
-        self._contents.write(self._marker)
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Mark the folder as holding results, and keep other runs out. The lock dies with us."""
+        with ExitStack() as held:
+            self.path.mkdir(parents=True, exist_ok=True)
+            try:
+                # Some network disks have no locks.
+                with suppress(NotImplementedError):
+                    held.enter_context(self._lock.acquire(blocking=False))
+            except filelock.Timeout:
+                raise InputError(
+                    f"Another run is writing to {self.path}. Wait for it, or choose another --out."
+                ) from None
+            sweep(self.path)
+            self._contents.write(self._marker)
+            yield
 
     @contextmanager
     def publishing(self) -> Iterator[Path]:
         """Give an empty folder to fill, whose files then replace the earlier results."""
-        draft = self.scratch / "results"
-        shutil.rmtree(draft, ignore_errors=True)
-        draft.mkdir(parents=True)
-        yield draft
+        with self.claimed():
+            draft = self.scratch / "results"
+            shutil.rmtree(draft, ignore_errors=True)
+            draft.mkdir(parents=True)
+            yield draft
+            self._move_in(draft)
+
+    def _move_in(self, draft: Path) -> None:
         command, old = self._contents.command, set(self._contents.files)
         new = {file.relative_to(draft).as_posix() for file in draft.rglob("*") if file.is_file()}
         for name in new - old:

@@ -10,11 +10,7 @@ import numpy as np
 
 from coverslip import __version__
 from coverslip.cohort.columns import TableOptions
-from coverslip.encoders.devices import choose_device
-from coverslip.encoders.lookup import PRETRAINING, TUNED_WEIGHTS, Pretraining
-from coverslip.encoders.network import TileNetwork, fetch_weights, timm_spec
-from coverslip.encoders.table import ENCODERS
-from coverslip.encoders.torch_runtime import TorchEncoder
+from coverslip.cohort.frames import GivenTable
 from coverslip.errors import InputError
 from coverslip.features.options import FeatureOptions
 from coverslip.files import checksum
@@ -22,21 +18,29 @@ from coverslip.methods.simclr import SimclrSettings, tune
 from coverslip.progress import Reporter
 from coverslip.report.pretraining import TileMap, write_pretraining_report
 from coverslip.settings import digest
-from coverslip.slides.discovery import Inputs
 from coverslip.slides.opening import open_slide
-from coverslip.slides.source import SlideSource, read_outcomes, write_outcomes
+from coverslip.slides.outcomes import read_outcomes, write_outcomes
+from coverslip.slides.source import SlideSource
 from coverslip.slides.tile_cache import TileCache, TiledSlide, TilePool, share_out
 from coverslip.slides.tiling import Tiling
+from coverslip.slides.walking import Inputs
+from coverslip.tile_encoders.describing import timm_spec
+from coverslip.tile_encoders.devices import choose_device
+from coverslip.tile_encoders.lookup import OWN_WEIGHTS, PRETRAINING, Pretraining
+from coverslip.tile_encoders.network import TileNetwork
+from coverslip.tile_encoders.table import ENCODERS
+from coverslip.tile_encoders.torch_runtime import TorchEncoder
+from coverslip.tile_encoders.weights import fetch_weights
 from coverslip.units import AnyPath, Floats, Pixels, TilePixels
 from coverslip.workflows.output_folder import OutputFolder
 from coverslip.workflows.results import SlideResults
 from coverslip.workflows.roster import Roster
 
-_FILES = (PRETRAINING, TUNED_WEIGHTS, "report.html", "slides.csv", "figures")
+_FILES = (PRETRAINING, OWN_WEIGHTS, "report.html", "slides.csv", "figures")
 _MAPPED_TILES = 300
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class PretrainedEncoder(SlideResults):
     """A finished `pretrain`."""
 
@@ -64,13 +68,14 @@ def pretrain(
     slides: Inputs,
     *,
     out: AnyPath,
-    labels: AnyPath | None = None,
+    labels: "GivenTable | None" = None,
     backbone: str = "efficientnetv2-s",
     settings: Mapping[str, object] | None = None,
     seed: int = 0,
     magnification: float | None = None,
     tile_size: int | None = None,
     min_tissue: float | None = None,
+    keep_artefacts: bool | None = None,
     stain: str | None = None,
     mpp: float | None = None,
     device: str = "auto",
@@ -95,11 +100,14 @@ def pretrain(
     )
     if seed < 0:
         raise InputError("--seed cannot be negative.")
-    spec = ENCODERS.get(backbone.lower()) or timm_spec(backbone.removeprefix("timm:"))
+    row = ENCODERS.get(backbone.lower())
+    spec = row.spec if row else timm_spec(backbone.removeprefix("timm:"))
+    if spec.library != "timm":
+        raise InputError(f"SimCLR tunes only timm's networks. Choose another than {spec.name}.")
     reporter, device = Reporter(quiet=quiet), choose_device(device)
     roster = Roster.of_slides(slides, reporter)
-    if labels:
-        roster.keep_listed(Path(labels), TableOptions.from_arguments(arguments))
+    if labels is not None:
+        roster.keep_listed(labels, TableOptions.from_arguments(arguments))
     sources = roster.check_slides([options.tiling], options.mpp)
 
     contents = [(source.signature, roster.patient(source.name)) for source in sources]
@@ -108,49 +116,54 @@ def pretrain(
     if not overwrite and folder.earlier_results():
         reporter.say("This encoder is already finished.")
         return PretrainedEncoder.read(folder.path)
-    network = TileNetwork(spec, fetch_weights(spec.weights))
-    folder.claim()
+    network = TileNetwork(spec, fetch_weights(spec))
+    with folder.claimed():
+        rng = np.random.default_rng(seed)
+        tiled = _tile(roster, sources, options.tiling)
+        pool = _sample(roster, tiled, simclr.tiles, spec.input_size, rng)
+        mapped = np.stack(list(pool.read(rng.permutation(len(pool))[:_MAPPED_TILES])))
+        before = _features(network, mapped, device, reporter)
+        with reporter.bar("SimCLR", simclr.epochs, "epochs", "tiles") as bar:
+            tuning = tune(
+                network,
+                pool,
+                simclr,
+                seed=seed,
+                device=device,
+                advance=lambda done: bar.advance(
+                    done * simclr.epochs, done * simclr.epochs * len(pool)
+                ),
+                checkpoint=folder.scratch / f"{job}.pt",
+            )
+        maps = [
+            TileMap.of("Before", before, mapped),
+            TileMap.of("After", _features(network.eval(), mapped, device, reporter), mapped),
+        ]
 
-    rng = np.random.default_rng(seed)
-    tiled = _tile(roster, sources, options.tiling)
-    pool = _sample(roster, tiled, simclr.tiles, spec.input_size, rng)
-    mapped = np.stack(list(pool.read(rng.permutation(len(pool))[:_MAPPED_TILES])))
-    before = _features(network, mapped, device, reporter)
-    with reporter.bar("SimCLR", simclr.epochs, "epochs", "tiles") as bar:
-        tuning = tune(
-            network,
-            pool,
-            simclr,
-            seed=seed,
-            device=device,
-            advance=lambda done: bar.advance(
-                done * simclr.epochs, done * simclr.epochs * len(pool)
-            ),
-            checkpoint=folder.scratch / f"{job}.pt",
-        )
-    maps = [
-        TileMap.of("Before", before, mapped),
-        TileMap.of("After", _features(network.eval(), mapped, device, reporter), mapped),
-    ]
-
-    with folder.publishing() as draft:
-        network.save(draft / TUNED_WEIGHTS)
-        tuned = {"name": f"simclr-{spec.name}", "tuned": checksum(draft / TUNED_WEIGHTS)}
-        Pretraining(
-            spec=spec.model_copy(update=tuned),
-            slide_fingerprints=sorted(tiled[name].source.fingerprint for name in roster.remaining),
-            loss_before=tuning.loss_before,
-            loss_after=tuning.loss_after,
-        ).write(draft / PRETRAINING)
-        write_outcomes(draft / "slides.csv", roster.outcomes)
-        facts = {
-            "Backbone": spec.weights,
-            "Slides": len(roster.remaining),
-            "Tiles": len(pool),
-        }
-        write_pretraining_report(
-            draft, tuning, maps, facts | dict(options.tiling) | dict(simclr) | {"seed": seed}
-        )
+        with folder.publishing() as draft:
+            network.save(draft / OWN_WEIGHTS)
+            tuned = {
+                "name": f"simclr-{spec.name}",
+                "tuned": True,
+                "own_weights": checksum(draft / OWN_WEIGHTS),
+            }
+            Pretraining(
+                spec=spec.model_copy(update=tuned),
+                slide_fingerprints=sorted(
+                    tiled[name].source.fingerprint for name in roster.remaining
+                ),
+                loss_before=tuning.loss_before,
+                loss_after=tuning.loss_after,
+            ).write(draft / PRETRAINING)
+            write_outcomes(draft / "slides.csv", roster.outcomes)
+            facts = {
+                "Backbone": spec.repository,
+                "Slides": len(roster.remaining),
+                "Tiles": len(pool),
+            }
+            write_pretraining_report(
+                draft, tuning, maps, facts | dict(options.tiling) | dict(simclr) | {"seed": seed}
+            )
     return PretrainedEncoder.read(folder.path)
 
 

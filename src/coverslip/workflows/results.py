@@ -1,11 +1,13 @@
 """What the Python functions return."""
 
+from collections import Counter
 from dataclasses import dataclass
+from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from coverslip.files import read_csv
-from coverslip.slides.source import Outcome, Status, read_outcomes
+from coverslip.slides.outcomes import Outcome, Status, read_outcomes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -15,7 +17,7 @@ if TYPE_CHECKING:
 ANONYMOUS_REPORT = "report-anonymous.html"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class SlideResults:
     """What became of each slide."""
 
@@ -25,6 +27,22 @@ class SlideResults:
     def failed(self) -> list[Outcome]:
         """The slides that could not be read, each with its cause."""
         return [outcome for outcome in self.slides if outcome.status == Status.FAILED]
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        """A row for each slide."""
+        import pandas as pd
+
+        return pd.DataFrame([outcome.model_dump(mode="json") for outcome in self.slides])
+
+    def __repr__(self) -> str:
+        """How many slides met each end."""
+        counts = Counter(outcome.status for outcome in self.slides)
+        return f"{type(self).__name__}: " + ", ".join(f"{n:,} {s}" for s, n in counts.items())
+
+    def _repr_html_(self) -> str:
+        """The same over the table, in a notebook."""
+        return f"<p>{self!r}</p>{self.table.to_html(max_rows=20, index=False)}"
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,6 +60,11 @@ class Results(SlideResults):
     def anonymous_report(self) -> Path | None:
         """The same without ids or paths, if it has been asked for."""
         return path if (path := self.folder / ANONYMOUS_REPORT).exists() else None
+
+    @property
+    def summary(self) -> str:
+        """The verdict and its cautions, as in summary.txt."""
+        return (self.folder / "summary.txt").read_text(encoding="utf-8").strip()
 
     @property
     def metrics(self) -> "Metrics":
@@ -75,5 +98,9 @@ class Results(SlideResults):
 
     def __repr__(self) -> str:
         """The verdict and where to find more."""
-        verdict = self.metrics.verdict
-        return f"{verdict.headline}\n{verdict.detail}\nReport: {self.report}"
+        return f"{self.summary}\nReport: {self.report}"
+
+    def _repr_html_(self) -> str:
+        """The whole report, in a notebook."""
+        page = escape(self.report.read_text(encoding="utf-8"))
+        return f'<iframe sandbox srcdoc="{page}" style="width:100%;height:640px;border:0"></iframe>'

@@ -8,17 +8,21 @@ from typing import TYPE_CHECKING, Self, TypeVar
 
 from coverslip.cohort.columns import TableOptions
 from coverslip.cohort.facts import Facts
+from coverslip.cohort.frames import GivenTable
 from coverslip.cohort.labels import Labels, read_labels
 from coverslip.cohort.matching import match
 from coverslip.cohort.question import Label
 from coverslip.cohort.rows import LabelRow
 from coverslip.cohort.tcga import barcode, usual_kind
 from coverslip.errors import InputError, counted, listing
+from coverslip.isolation import Isolation
 from coverslip.jobs import in_threads
 from coverslip.progress import Reporter
-from coverslip.slides.discovery import Inputs, as_paths, find_slides
-from coverslip.slides.source import UNREADABLE, Outcome, SlideSource, Status, check_slide, failure
+from coverslip.slides.discovery import as_paths, find_slides
+from coverslip.slides.outcomes import UNREADABLE, Outcome, Status, failure
+from coverslip.slides.source import SlideSource, check_slide
 from coverslip.slides.tiling import Tiling
+from coverslip.slides.walking import Inputs
 
 if TYPE_CHECKING:
     from coverslip.slides.annotations import Annotations
@@ -45,6 +49,7 @@ class Roster:
     @classmethod
     def of_slides(cls, inputs: Inputs, reporter: Reporter) -> Self:
         """The slides under these paths."""
+        Isolation.start()
         paths = as_paths(inputs)
         if not (slides := find_slides(paths)):
             raise InputError(
@@ -118,7 +123,7 @@ class Roster:
         for warning in labels.warnings:
             self.reporter.warn(warning)
 
-    def keep_listed(self, table: Path, options: TableOptions) -> None:
+    def keep_listed(self, table: GivenTable, options: TableOptions) -> None:
         """Leave out the slides that a table does not list. No label is read."""
         self.match(read_labels(table, options, None, for_training=False))
         self.keep_matched(labelled=False)

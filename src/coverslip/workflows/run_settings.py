@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import tomli_w
 from pydantic import Field
@@ -17,7 +17,6 @@ from coverslip.features.options import FeatureOptions
 from coverslip.files import write_text
 from coverslip.methods.base import Method
 from coverslip.methods.registry import describe_method, find_method, make_method
-from coverslip.units import AnyPath
 from coverslip.validation.calibration import USUAL_COVERAGE
 from coverslip.workflows.recipes import read_recipe
 
@@ -39,14 +38,13 @@ class RunSettings(Question):
     """By the name that results go under: the method, and its settings."""
 
     @classmethod
-    def resolve(
-        cls,
-        recipe: AnyPath | None,
-        given: Mapping[str, object],
-        methods: Sequence[str],
-        method_settings: Mapping[str, object],
-    ) -> Self:
-        """Check a recipe, with every option that was `given` taking the place of its value."""
+    def of_arguments(cls, arguments: Mapping[str, Any]) -> Self:
+        """Check any recipe, with every option of `train` that was given in place of its value."""
+        # These two arguments are files, and not the sections of the same names.
+        given, recipe = {**arguments, "table": None, "features": None}, arguments["recipe"]
+        methods = [given["method"]] if isinstance(given["method"], str) else arguments["method"]
+        tuning = {} if given["tune"] is None else {"tune": given["tune"]}
+        method_settings = tuning | dict(given["settings"] or {})
         values = read_recipe(recipe) if recipe else {}
         values |= cls.among(given)
         for name, section in (("table", TableOptions), ("features", FeatureOptions)):

@@ -11,21 +11,22 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
 from coverslip.cohort.question import Question
-from coverslip.encoders.stored import StoredEncoder
 from coverslip.errors import InputError
 from coverslip.features.identity import FeatureKind
 from coverslip.files import checksum
 from coverslip.methods.base import Method, State, nested, part
 from coverslip.methods.registry import describe_method, make_method
-from coverslip.settings import Record
+from coverslip.settings import Record, digest
 from coverslip.slides.tiling import Tiling
 from coverslip.tasks.inference import AnyTask
+from coverslip.tile_encoders.stored import StoredEncoder
 from coverslip.validation.calibration import USUAL_COVERAGE, Calibration
 from coverslip.validation.covariates import ClinicalModel
 from coverslip.validation.familiarity import Familiarity
 from coverslip.validation.scoring import Predictor
 
 _CARD, _WEIGHTS, _ENCODER = "model.json", "weights.safetensors", "encoder"
+_CHECKSUMS = "checksums.json"
 # No method's name can start so.
 _FAMILIARITY = "_familiarity"
 
@@ -57,6 +58,12 @@ class ModelCard(Terms):
     calibrations: dict[str, Calibration]
     same_arrays: dict[str, str]
     """Arrays that methods share are stored once. This names the stored one for each other."""
+
+
+class _Checksums(Record):
+    """A changed digit in a model would otherwise give wrong answers in silence."""
+
+    files: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -98,6 +105,7 @@ class SavedModel:
         (folder / _WEIGHTS).write_bytes(save(arrays))
         if self.encoder:
             self.encoder.copy_to(folder / _ENCODER)
+        _Checksums(files=_checksums(folder)).write(folder / _CHECKSUMS)
 
     @staticmethod
     def locate(run: Path) -> Path:
@@ -110,7 +118,10 @@ class SavedModel:
     @classmethod
     def load(cls, folder: Path) -> Self:
         """Read the folder."""
-        card = ModelCard.read(folder / _CARD)
+        card, found = ModelCard.read(folder / _CARD), _checksums(folder)
+        for name, expected in _Checksums.read(folder / _CHECKSUMS).files.items():
+            if found.get(name) != expected:
+                raise InputError(f"{folder / name} is missing or damaged. Copy it again.")
         methods = {name: make_method(described) for name, described in card.methods.items()}
         try:
             state = load_file(folder / _WEIGHTS)
@@ -131,4 +142,16 @@ class SavedModel:
     @staticmethod
     def checksums(folder: Path) -> list[str]:
         """What tells one model from another."""
-        return [checksum(folder / name) for name in (_CARD, _WEIGHTS)]
+        return list(_Checksums.read(folder / _CHECKSUMS).files.values())
+
+
+def _checksums(folder: Path) -> dict[str, str]:
+    """Git may change the line ends of text on its way to Windows."""
+    files = sorted(path for path in folder.rglob("[!.]*") if path.is_file())
+    return {
+        path.relative_to(folder).as_posix(): (
+            digest(path.read_bytes().split()) if path.suffix == ".json" else checksum(path)
+        )
+        for path in files
+        if path.name != _CHECKSUMS
+    }

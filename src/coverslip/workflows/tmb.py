@@ -24,7 +24,8 @@ from coverslip.mutations.counting import Count
 from coverslip.mutations.regions import Regions
 from coverslip.progress import Reporter
 from coverslip.report.burden_plot import burden_plot
-from coverslip.slides.discovery import Inputs, as_paths, find_files
+from coverslip.slides.discovery import as_paths, find_files
+from coverslip.slides.walking import Inputs
 from coverslip.units import AnyPath
 
 _MOST_MEGABASES = 3300

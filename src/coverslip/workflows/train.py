@@ -3,35 +3,17 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from coverslip import __version__
-from coverslip.cohort.labels import read_labels
-from coverslip.encoders.devices import choose_device
-from coverslip.encoders.lookup import find_encoder
-from coverslip.features.options import choose_encoder
-from coverslip.progress import Reporter, as_argument
-from coverslip.report.page import REPORT_FILES
-from coverslip.settings import digest
-from coverslip.slides.discovery import Inputs
+from coverslip.cohort.frames import GivenTable
+from coverslip.progress import Reporter
+from coverslip.slides.walking import Inputs
 from coverslip.units import AnyPath
-from coverslip.workflows.annotating import attach_annotations
-from coverslip.workflows.duplicates import refuse_lookalikes, settle_copies
-from coverslip.workflows.intake import Intake
-from coverslip.workflows.learning import learn
-from coverslip.workflows.output_folder import OutputFolder
+from coverslip.workflows.receipts import Receipt
 from coverslip.workflows.results import Results
-from coverslip.workflows.run_settings import RunSettings
-from coverslip.workflows.training_checks import (
-    check_inputs,
-    describe_task,
-    settle_task,
-)
-
-_RUN_FILES = (*REPORT_FILES, "settings.toml", "model")
 
 
 def train(
     inputs: Inputs,
-    table: AnyPath,
+    table: GivenTable,
     *,
     out: AnyPath,
     target: str | None = None,
@@ -57,12 +39,15 @@ def train(
     seed: int | None = None,
     tune: int | None = None,
     features: AnyPath | None = None,
+    slides: Inputs | None = None,
     encoder: str | None = None,
     magnification: float | None = None,
     context_magnification: float | None = None,
     tile_size: int | None = None,
     stride: int | None = None,
     min_tissue: float | None = None,
+    max_tiles: int | None = None,
+    keep_artefacts: bool | None = None,
     stain: str | None = None,
     annotations: AnyPath | None = None,
     inside: str | Sequence[str] | None = None,
@@ -70,6 +55,7 @@ def train(
     mpp: float | None = None,
     precision: str | None = None,
     device: str = "auto",
+    cluster: str | None = None,
     slide_table: AnyPath | None = None,
     where: str | Sequence[str] | None = None,
     slide_kind: str | None = None,
@@ -85,48 +71,19 @@ def train(
 ) -> Results:
     """Cross-validate by patient, fit the final model, and write the run into `out`.
 
-    `inputs` are slides or feature files. `settings` are those of `--set`, as `{"epochs": 20}` or
+    `inputs` are slides or feature files, and `table` is a file or a DataFrame.
+    `settings` are those of `--set`, as `{"epochs": 20}` or
     `{"abmil.epochs": 20}`. Other arguments are the command's options, and None is an option's value
     in the recipe, or else its default.
     """
     arguments = dict(locals())
-    methods = [method] if isinstance(method, str) else method
-    chosen = {**({} if tune is None else {"tune": tune}), **(settings or {})}
-    run = RunSettings.resolve(
-        recipe, arguments | {"table": None, "features": None}, methods, chosen
-    )
-    reporter, device = Reporter(quiet=quiet), choose_device(device)
-
-    intake = Intake.find(inputs, run.features.admits, reporter)
-    roster = intake.roster
-    roster.per_slide = run.per == "slide"
-    labels = read_labels(Path(table), run.table, run.question, for_training=True)
-    roster.match(labels)
-    roster.keep_matched(labelled=True)
-    roster.keep_comparable(run.table, own_labels=roster.per_slide and labels.names_slides)
-    settle_task(roster, run)
-    attach_annotations(roster, annotations, run.features)
-    run = check_inputs(intake, run)
-    settle_copies(intake)
-    reporter.say(describe_task(roster, run))
-
-    # Our own features bring their encoder, which this computer need not have.
-    has_encoder = not intake.of_slides and intake.kind.identity
-    spec = None if has_encoder else find_encoder(run.features.encoder).spec
-    job = digest(__version__, run, spec, note, intake.signature)
-    folder = OutputFolder(Path(out), "train", job, _RUN_FILES, overwrite=overwrite)
-    if not overwrite and folder.earlier_results():
+    receipt, reporter = Receipt("train", arguments, Path(out)), Reporter(quiet=quiet)
+    if receipt.finished():
         reporter.say("This run is already finished.")
-        return folder.results(anonymous=anonymous)
-    folder.claim()
+        return Results.read(Path(out))
+    from coverslip.workflows.training import run_training
 
-    if not any(method.needs.features for method in run.make_methods().values()):
-        intake.cut()
-    elif intake.of_slides:
-        root = Path(features or folder.path / "features")
-        stored = choose_encoder(run.features, list(intake.sources.values()), root, device, reporter)
-        intake.encode(root, stored, device)
-        reporter.say(f"To reuse these features in another run, add: --features {as_argument(root)}")
-    refuse_lookalikes(intake)
-    learn(run, intake, folder, device, note)
-    return folder.results(anonymous=anonymous)
+    results = run_training(arguments, reporter)
+    if not results.failed:
+        receipt.keep([results.folder])
+    return results

@@ -4,7 +4,7 @@ from coverslip.errors import InputError, counted
 from coverslip.tasks.classification import Classification
 from coverslip.tasks.inference import AnyTask, infer_task
 from coverslip.validation.crossval import require_enough_patients
-from coverslip.workflows.folding import assign_folds
+from coverslip.workflows.folding import Folds, assign_folds
 from coverslip.workflows.intake import Intake
 from coverslip.workflows.roster import Roster
 from coverslip.workflows.run_settings import RunSettings
@@ -12,8 +12,8 @@ from coverslip.workflows.run_settings import RunSettings
 _FEWEST_PATIENTS = 4
 
 
-def settle_task(roster: Roster, run: RunSettings) -> AnyTask:
-    """The task of the remaining patients, who must be enough for it."""
+def settle_task(roster: Roster, run: RunSettings) -> tuple[AnyTask, Folds]:
+    """The task and folds of the remaining patients, who must be enough for them."""
     labels = roster.labels()
     task = infer_task(run.question, list(labels.values()))
     of_patients = {(roster.patient(name), labels[roster.case(name)]) for name in roster.remaining}
@@ -23,13 +23,12 @@ def settle_task(roster: Roster, run: RunSettings) -> AnyTask:
         raise InputError(
             f"There are too few patients for {dealt} folds, however many slides they have."
         )
-    assign_folds(roster, run, task)
-    return task
+    return task, assign_folds(roster, run, task)
 
 
 def describe_task(roster: Roster, run: RunSettings) -> str:
     """The question and the spread of its labels, in a line."""
-    task, labels = settle_task(roster, run), list(roster.labels().values())
+    (task, _), labels = settle_task(roster, run), list(roster.labels().values())
     positive = task.positive if isinstance(task, Classification) else None
     tally = ", ".join(
         f"{name} {value:,g}" + (" (positive)" if name == positive else "")
@@ -59,9 +58,10 @@ def check_inputs(intake: Intake, run: RunSettings) -> RunSettings:
                 "those options out, or give the slides."
             )
         options = options.resolved_as(identity)
-    elif options.tiling.selects or options.stain != "none":
+    elif options.tiling.selects or options.stain != "none" or options.max_tiles:
         raise InputError(
-            "--inside, --outside and --stain need the slides, not another tool's features."
+            "--inside, --outside, --stain and --max-tiles need the slides, not another tool's "
+            "features."
         )
     intake.require(methods, options.context_tiling if two_scales else None, in_training=True)
     return run.model_copy(update={"features": options})

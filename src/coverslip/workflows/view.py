@@ -6,10 +6,11 @@ from pathlib import Path
 
 from coverslip.errors import InputError, counted, listing
 from coverslip.explain.atlas import FOLDER, INDEX, Atlas, AtlasSlide
-from coverslip.files import fingerprint
 from coverslip.jobs import in_threads
 from coverslip.progress import Reporter
-from coverslip.slides.discovery import Inputs, as_paths, find_slides
+from coverslip.slides.companions import slide_fingerprint
+from coverslip.slides.discovery import as_paths, find_slides
+from coverslip.slides.walking import Inputs
 from coverslip.units import AnyPath
 from coverslip.viewer.launch import Viewer
 
@@ -55,5 +56,5 @@ def _locate(wanted: Sequence[AtlasSlide], offered: dict[str, Path]) -> dict[str,
 
 def _content(path: Path) -> str:
     with suppress(OSError):
-        return fingerprint(path) if path.is_file() else ""
+        return slide_fingerprint(path) if path.is_file() else ""
     return ""

@@ -1,30 +1,30 @@
-"""Plain PNG and JPEG images, such as microarray cores and exported regions."""
+"""Plain images, such as microarray cores and exported regions."""
 
 import threading
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, JpegImagePlugin, PngImagePlugin
+from PIL import Image
 
 from coverslip.errors import SlideError
-from coverslip.slides.slide import BACKGROUND, Box, Level, Slide
+from coverslip.slides.readers.samples import as_rgb, depth_of, reduced
+from coverslip.slides.slide import BACKGROUND, Box, Header, Level, Slide, damaged
 from coverslip.units import Pixels
 
 MAX_PIXELS = 500_000_000
-# Pillow's own `open` stops at 179 megapixels, and lifting that would lift it for the whole process.
-_FORMATS = {b"\x89P": PngImagePlugin.PngImageFile, b"\xff\xd8": JpegImagePlugin.JpegImageFile}
+_FORMATS = ("PNG", "JPEG", "BMP", "WEBP", "JPEG2000")
+# Pillow's own limit is lower. Only readers' own processes import this module.
+Image.MAX_IMAGE_PIXELS = None
 
 
 class ImageReader(Slide):
     """Decodes the whole image at its first use. Dots per inch describe paper, so are ignored."""
 
     def __init__(self, path: Path) -> None:
-        with path.open("rb") as file:
-            decoder = _FORMATS.get(file.read(2), PngImagePlugin.PngImageFile)
         try:
-            self._image: Image.Image = decoder(path)
+            self._image: Image.Image = Image.open(path, formats=_FORMATS)
         except (OSError, SyntaxError, ValueError) as error:
-            raise SlideError("It is not a whole PNG or JPEG image. Export it again.") from error
+            raise SlideError("It is not a whole image. Export it again.") from error
         width, height = self._image.size
         if width * height > MAX_PIXELS:
             self._image.close()
@@ -34,7 +34,7 @@ class ImageReader(Slide):
             )
         self._pixels: Pixels | None = None
         self._decoding = threading.Lock()
-        super().__init__([Level(width, height, 1)], stated_mpp=None)
+        super().__init__(Header([Level(width, height, 1)]))
 
     def read_reduced(self, level: int, reduction: int, box: Box) -> Pixels:  # noqa: ARG002
         """Cut the box from the decoded image."""
@@ -42,20 +42,23 @@ class ImageReader(Slide):
             if self._pixels is None:
                 self._pixels = self._decode()
         left, top, width, height = (length * reduction for length in box)
-        part = self._pixels[top : top + height, left : left + width]
-        return part if reduction == 1 else np.asarray(Image.fromarray(part).reduce(reduction))
+        return reduced(self._pixels[top : top + height, left : left + width], reduction)
 
     def _decode(self) -> Pixels:
         image = self._image
         try:
             image.load()
         except (OSError, SyntaxError, ValueError) as error:
-            raise SlideError(f"It is damaged ({error}). Copy or export it again.") from error
-        if image.has_transparency_data:
+            raise damaged(error) from error
+        if image.mode.startswith("I"):
+            grey = np.asarray(image, np.uint16)[..., None]
+            pixels = as_rgb(grey, depth_of(int(grey.max())))
+        elif image.has_transparency_data:
             glass = Image.new("RGBA", image.size, (BACKGROUND,) * 4)
-            image = Image.alpha_composite(glass, image.convert("RGBA"))
-        pixels = np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
-        self._image.close()
+            pixels = np.asarray(Image.alpha_composite(glass, image.convert("RGBA")).convert("RGB"))
+        else:
+            pixels = np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
+        image.close()
         return pixels
 
     def close(self) -> None:

@@ -1,7 +1,8 @@
 """Turning a torch encoder into an OpenVINO graph, and that into int8."""
 
-import coverslip.encoders.privacy  # noqa: F401  # isort: skip
+import coverslip.tile_encoders.privacy  # noqa: F401  # isort: skip
 
+import errno
 import io
 import logging
 import warnings
@@ -12,13 +13,13 @@ from typing import TYPE_CHECKING
 
 import openvino
 
-from coverslip.encoders.table import EncoderSpec
 from coverslip.slides.drawing import varied_tiles
+from coverslip.tile_encoders.spec import EncoderSpec
 
 if TYPE_CHECKING:
     from torch import nn
 
-_CALIBRATION_TILES, _CALIBRATION_SEED = 128, 0
+_CALIBRATION_TILES, _SMOOTHING_TILES, _CALIBRATION_SEED = 128, 24, 0
 _ATTENTION = {"ScaledDotProductAttention", "Softmax"}
 
 
@@ -33,10 +34,12 @@ def to_graph(network: "nn.Module", side: int) -> openvino.Model:
 
 def export(spec: EncoderSpec, weights: Path, graph: Path) -> None:
     """Save the encoder's graph."""
-    from coverslip.encoders.network import TileNetwork
+    from coverslip.tile_encoders.network import TileNetwork
+    from coverslip.tile_encoders.pointwise import make_pointwise
 
-    model = to_graph(TileNetwork(spec, weights), spec.input_size)
-    openvino.save_model(model, graph, compress_to_fp16=False)
+    network = TileNetwork(spec, weights)
+    make_pointwise(network, varied_tiles(_SMOOTHING_TILES, spec.input_size, _CALIBRATION_SEED))
+    _save(to_graph(network, spec.input_size), graph)
 
 
 def quantise(spec: EncoderSpec, float_graph: Path, graph: Path) -> None:
@@ -46,20 +49,31 @@ def quantise(spec: EncoderSpec, float_graph: Path, graph: Path) -> None:
 
         tiles = varied_tiles(_CALIBRATION_TILES, spec.input_size, _CALIBRATION_SEED)
         model = openvino.Core().read_model(float_graph)
-        attends = any(step.get_type_name() in _ATTENTION for step in model.get_ops())
+        kinds = [(step.get_type_name(), step.friendly_name) for step in model.get_ordered_ops()]
+        attends = any(kind in _ATTENTION for kind, _ in kinds)
+        # Attention and the cutting into patches are a small part of the work, and fragile.
+        patches = [name for kind, name in kinds if kind == "Convolution"][:1]
+        fragile = nncf.IgnoredScope(names=patches, types=[*_ATTENTION, "MatMul"], validate=False)
         model = nncf.quantize(
             model,
             nncf.Dataset(list(tiles[:, None])),
             subset_size=len(tiles),
-            # A transformer's few very large channels would otherwise leave no range for the rest.
             model_type=nncf.ModelType.TRANSFORMER if attends else None,
+            ignored_scope=fragile if attends else None,
             # Seven-bit weights cannot saturate the 16-bit sums of CPUs without VNNI, so old and
             # new CPUs do the same arithmetic.
             advanced_parameters=nncf.AdvancedQuantizationParameters(
                 overflow_fix=nncf.OverflowFix.ENABLE
             ),
         )
-    openvino.save_model(model, graph, compress_to_fp16=False)
+    _save(model, graph)
+
+
+def _save(model: openvino.Model, graph: Path) -> None:
+    try:
+        openvino.save_model(model, graph, compress_to_fp16=False)
+    except RuntimeError as error:
+        raise OSError(errno.EIO, "it could not be written", str(graph.parent.parent)) from error
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """An encoder at one precision, kept in a folder so that it gives the same numbers later.
 
 The folder holds `encoder.json`, a few drawn tiles with their features, and any int8 graph or
-weights from `pretrain`. It lives in the cache, and is copied beside the features and the models
+weights of the user's own. It lives in the cache, and is copied beside the features and the models
 that are made with it.
 """
 
@@ -16,20 +16,21 @@ import platformdirs
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
-from coverslip.encoders.devices import is_x86
-from coverslip.encoders.lookup import (
-    PRETRAINING,
-    TUNED_WEIGHTS,
-    EncoderOrigin,
-    Pretraining,
-    tuned_weights,
-)
-from coverslip.encoders.table import Encoder, EncoderSpec, Precision
 from coverslip.errors import InputError
-from coverslip.files import atomic, checksum
+from coverslip.files import atomic, checksum, sweep
+from coverslip.machine import usable_cores
 from coverslip.progress import Reporter
 from coverslip.settings import Record, digest
 from coverslip.slides.drawing import varied_tiles
+from coverslip.tile_encoders.devices import is_x86
+from coverslip.tile_encoders.lookup import (
+    OWN_WEIGHTS,
+    PRETRAINING,
+    EncoderOrigin,
+    Pretraining,
+    own_weights,
+)
+from coverslip.tile_encoders.spec import Encoder, EncoderSpec, Precision
 
 _IDENTITY, _PROBE, _GRAPH, _GRAPH_WEIGHTS = (
     "encoder.json",
@@ -38,12 +39,16 @@ _IDENTITY, _PROBE, _GRAPH, _GRAPH_WEIGHTS = (
     "graph.bin",
 )
 # Raise this when a change to conversion or to drawing should replace what users have cached.
-_PREPARATION = 1
+_PREPARATION = 2
 _PROBE_TILES, _PROBE_SEED = 3, 1
 # Relative error. Another CPU's rounding stays well below it, and int8 against float is well above.
 _PROBE_TOLERANCE = 0.025
 # The trial of int8, and each magnification, use copies of one graph. It is compiled once.
-_last_int8: dict[tuple[str, ...], Encoder] = {}
+_last_int8: dict[tuple[object, ...], Encoder] = {}
+
+
+class DriftError(InputError):
+    """This computer does not compute what the encoder's first one did."""
 
 
 class EncoderIdentity(Record):
@@ -52,7 +57,7 @@ class EncoderIdentity(Record):
     spec: EncoderSpec
     precision: Precision
     checksum: str
-    """Of the int8 graph's weights, or else of the published ones."""
+    """Of the int8 graph, or else of the weights."""
 
 
 @dataclass(frozen=True)
@@ -74,9 +79,11 @@ class StoredEncoder:
         folder = _cache(spec) / precision
         if not folder.exists():
             reporter.say(
-                f"Preparing {spec.name} in {precision}. This happens once on a computer, takes "
-                "about a minute, and may download the weights."
+                f"Preparing {spec.name} in {precision}: getting its weights, and converting them "
+                "for this computer. That happens once, and takes from a minute for resnet50 to "
+                "an hour for the largest encoders."
             )
+            sweep(folder.parent)
             with atomic(folder) as draft:
                 draft.mkdir()
                 _fill(draft, origin, precision)
@@ -100,7 +107,9 @@ class StoredEncoder:
         """Load the encoder, and check that this machine computes what the first one did."""
         if self.identity.precision != "int8":
             return self._checked(self.load(device))
-        content = tuple(checksum(self.folder / name) for name in (_GRAPH, _GRAPH_WEIGHTS, _PROBE))
+        if _graph_checksum(self.folder) != self.identity.checksum:
+            raise InputError(f"The encoder in {self.folder} is damaged. Copy its folder again.")
+        content = (self.identity.checksum, checksum(self.folder / _PROBE), usable_cores())
         if (encoder := _last_int8.get(content)) is None:
             _last_int8.clear()
             encoder = _last_int8[content] = self._checked(self.load(device))
@@ -113,12 +122,12 @@ class StoredEncoder:
     def _checked(self, encoder: Encoder) -> Encoder:
         try:
             probe = load_file(self.folder / _PROBE)
-        except SafetensorError as error:
+            difference = encoder.encode(probe["tiles"]) - probe["features"]
+        except (SafetensorError, KeyError, ValueError, RuntimeError) as error:
             raise InputError(f"{self.folder / _PROBE} is damaged. Copy it again.") from error
-        difference = encoder.encode(probe["tiles"]) - probe["features"]
         drift = np.linalg.norm(difference) / np.linalg.norm(probe["features"])
         if not drift <= _PROBE_TOLERANCE:
-            raise InputError(
+            raise DriftError(
                 f"On this computer the encoder in {self.folder} is {drift:.0%} off the features "
                 "stored with it, so results would be wrong. Copy the folder again, or embed and "
                 "train afresh here."
@@ -126,24 +135,30 @@ class StoredEncoder:
         return encoder
 
 
+def cache_folder() -> Path:
+    """Where prepared encoders are kept."""
+    return Path(os.environ.get("COVERSLIP_CACHE") or platformdirs.user_cache_path("coverslip"))
+
+
 def _cache(spec: EncoderSpec) -> Path:
-    root = os.environ.get("COVERSLIP_CACHE") or platformdirs.user_cache_path("coverslip")
-    return Path(root) / "encoders" / digest(spec, _PREPARATION)
+    return cache_folder() / "encoders" / digest(spec, _PREPARATION)
 
 
 def _float_weights(folder: Path, spec: EncoderSpec) -> Path:
-    from coverslip.encoders.network import fetch_weights
+    from coverslip.tile_encoders.weights import fetch_weights
 
-    if not spec.tuned:
-        return fetch_weights(spec.weights)
-    return tuned_weights(folder, spec)
+    return own_weights(folder, spec) if spec.own_weights else fetch_weights(spec)
+
+
+def _graph_checksum(folder: Path) -> str:
+    return digest(*(checksum(folder / name) for name in (_GRAPH, _GRAPH_WEIGHTS)))
 
 
 def _float_graph(stored: Path, spec: EncoderSpec) -> Path:
     """Float graphs stay in the cache: they are large, and can be made again from the weights."""
     folder = _cache(spec) / "graph"
     if not folder.exists():
-        from coverslip.encoders.conversion import export
+        from coverslip.tile_encoders.conversion import export
 
         with atomic(folder) as draft:
             draft.mkdir()
@@ -152,35 +167,38 @@ def _float_graph(stored: Path, spec: EncoderSpec) -> Path:
 
 
 def _runtime(folder: Path, spec: EncoderSpec, precision: Precision, device: str) -> Encoder:
+    """Float32 stands in for a half precision that the device lacks, and must pass its check."""
     if precision == "int8" or (device == "cpu" and is_x86()):
-        from coverslip.encoders.openvino_runtime import OpenVinoEncoder
+        from coverslip.tile_encoders.openvino_runtime import OpenVinoEncoder, cpu_has_bfloat16
 
         return OpenVinoEncoder(
-            folder / _GRAPH if precision == "int8" else _float_graph(folder, spec)
+            folder / _GRAPH if precision == "int8" else _float_graph(folder, spec),
+            bfloat16=precision == "bfloat16" and cpu_has_bfloat16(),
         )
 
-    from coverslip.encoders.network import TileNetwork
-    from coverslip.encoders.torch_runtime import TorchEncoder
+    from coverslip.tile_encoders.network import TileNetwork
+    from coverslip.tile_encoders.torch_runtime import TorchEncoder
 
-    # Most CPUs have no float16 arithmetic. Float32 stands in, and must pass the same check.
     network = TileNetwork(spec, _float_weights(folder, spec))
     return TorchEncoder(network, device, half=precision == "float16" and device != "cpu")
 
 
 def _fill(folder: Path, origin: EncoderOrigin, precision: Precision) -> None:
     spec = origin.spec
-    if origin.folder:
-        for name in (PRETRAINING, TUNED_WEIGHTS):
-            shutil.copyfile(origin.folder / name, folder / name)
-    weights = _float_weights(folder, spec)
+    if origin.weights:
+        shutil.copyfile(origin.weights, folder / OWN_WEIGHTS)
+        if spec.tuned:
+            shutil.copyfile(origin.weights.with_name(PRETRAINING), folder / PRETRAINING)
     if precision == "int8":
-        from coverslip.encoders.conversion import quantise
+        from coverslip.tile_encoders.conversion import quantise
 
         quantise(spec, _float_graph(folder, spec), folder / _GRAPH)
-        (folder / TUNED_WEIGHTS).unlink(missing_ok=True)
-        weights = folder / _GRAPH_WEIGHTS
+        (folder / OWN_WEIGHTS).unlink(missing_ok=True)
+    content = (
+        _graph_checksum(folder) if precision == "int8" else checksum(_float_weights(folder, spec))
+    )
     tiles = varied_tiles(_PROBE_TILES, spec.input_size, _PROBE_SEED)
-    features = _runtime(folder, spec, precision, "cpu").encode(tiles)
-    (folder / _PROBE).write_bytes(save({"tiles": tiles, "features": features}))
-    identity = EncoderIdentity(spec=spec, precision=precision, checksum=checksum(weights))
-    identity.write(folder / _IDENTITY)
+    # Half precisions answer to float32, so that any device may stand in for another.
+    reference = _runtime(folder, spec, "int8" if precision == "int8" else "float32", "cpu")
+    (folder / _PROBE).write_bytes(save({"tiles": tiles, "features": reference.encode(tiles)}))
+    EncoderIdentity(spec=spec, precision=precision, checksum=content).write(folder / _IDENTITY)

@@ -1,3 +1,5 @@
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 import torch
@@ -5,16 +7,18 @@ import torchvision
 from safetensors.numpy import load_file, save_file
 from safetensors.torch import load_file as load_tensors
 
-from coverslip.encoders import precision, stored
-from coverslip.encoders.devices import choose_device
-from coverslip.encoders.lookup import find_encoder
-from coverslip.encoders.network import TileNetwork, fetch_weights
-from coverslip.encoders.precision import choose_precision, cosines
-from coverslip.encoders.stored import StoredEncoder
-from coverslip.encoders.torch_runtime import TorchEncoder
 from coverslip.errors import InputError
 from coverslip.progress import Reporter
 from coverslip.slides.drawing import varied_tiles
+from coverslip.tile_encoders import precision, stored
+from coverslip.tile_encoders.devices import choose_device
+from coverslip.tile_encoders.lookup import find_encoder
+from coverslip.tile_encoders.network import TileNetwork
+from coverslip.tile_encoders.openvino_runtime import cpu_has_bfloat16
+from coverslip.tile_encoders.precision import choose_precision, cosines
+from coverslip.tile_encoders.stored import StoredEncoder
+from coverslip.tile_encoders.torch_runtime import TorchEncoder
+from coverslip.tile_encoders.weights import fetch_weights
 
 RESNET = find_encoder("resnet50")
 SPEC = RESNET.spec
@@ -30,7 +34,7 @@ def tiles():
 def expected(tiles):
     """From torchvision's own ResNet-50, which shares no code with the encoder."""
     network = torchvision.models.resnet50().eval()
-    network.load_state_dict(load_tensors(fetch_weights(SPEC.weights)))
+    network.load_state_dict(load_tensors(fetch_weights(SPEC)))
     to_layer3 = torch.nn.Sequential(*list(network.children())[:7])
     images = torch.tensor(tiles).permute(0, 3, 1, 2) / 255
     normalise = torchvision.transforms.Normalize([0.485, 0.456, 0.406], [0.229, 0.224, 0.225])
@@ -46,9 +50,9 @@ def test_float32_is_resnet50_to_layer_3(tiles, expected, x86, monkeypatch):
 
 
 def test_half_precision_is_close(tiles, expected):
-    features = TorchEncoder(
-        TileNetwork(SPEC, fetch_weights(SPEC.weights)), "cpu", half=True
-    ).encode(tiles[:1])
+    features = TorchEncoder(TileNetwork(SPEC, fetch_weights(SPEC)), "cpu", half=True).encode(
+        tiles[:1]
+    )
     assert features.dtype == np.float32
     assert cosines(features, expected[:1]) > 0.9999
 
@@ -72,7 +76,7 @@ def test_auto_leaves_int8_where_it_strays(monkeypatch):
     monkeypatch.setattr(precision, "is_x86", lambda: True)
     unlike_tissue = 255 * np.random.default_rng(0).integers(0, 2, (2, 224, 224, 3), np.uint8)
     encoder = choose_precision(RESNET, "auto", "cpu", lambda: [unlike_tissue], QUIET)
-    assert encoder.identity.precision == "float32"
+    assert encoder.identity.precision == ("bfloat16" if cpu_has_bfloat16() else "float32")
 
 
 def test_an_encoder_that_computes_other_numbers_here_is_refused(tmp_path):
@@ -87,3 +91,19 @@ def test_an_encoder_that_computes_other_numbers_here_is_refused(tmp_path):
 def test_a_device_that_is_not_there_is_refused(device):
     with pytest.raises(InputError, match=device):
         choose_device(device)
+
+
+@pytest.mark.parametrize(("fitting", "sizes"), [(3, [6, 3, 3, 3, 3]), (0, [6, 3, 1])])
+def test_a_device_that_runs_out_of_memory_gets_smaller_batches(tiles, fitting, sizes):
+    class Cramped(torch.nn.Module):
+        def forward(self, batch):
+            seen.append(len(batch))
+            if len(batch) > fitting:
+                raise torch.OutOfMemoryError
+            return batch[:, 0, 0].float()
+
+    seen, encoder = [], TorchEncoder(Cramped(), "cpu", half=False)
+    with nullcontext() if fitting else pytest.raises(InputError, match="too little free memory"):
+        for _ in range(2):
+            assert np.array_equal(encoder.encode(tiles), tiles[:, 0, 0])
+    assert seen == sizes

@@ -1,6 +1,6 @@
 """Runs an encoder's graph with OpenVINO, on the CPU."""
 
-import coverslip.encoders.privacy  # noqa: F401  # isort: skip
+import coverslip.tile_encoders.privacy  # noqa: F401  # isort: skip
 
 import threading
 from pathlib import Path
@@ -9,8 +9,13 @@ import numpy as np
 import openvino
 
 from coverslip.errors import InputError
-from coverslip.jobs import usable_cores
+from coverslip.machine import usable_cores
 from coverslip.units import Floats, Pixels
+
+
+def cpu_has_bfloat16() -> bool:
+    """Whether this CPU computes it natively."""
+    return "BF16" in openvino.Core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
 
 
 class OpenVinoEncoder:
@@ -33,7 +38,7 @@ class OpenVinoEncoder:
         try:
             model = openvino.Core().read_model(graph) if isinstance(graph, Path) else graph
         except RuntimeError as error:
-            raise InputError(f"{graph} is damaged. Copy its folder again.") from error
+            raise InputError(f"{graph} is damaged. Delete its folder, and run again.") from error
         self._compiled = openvino.Core().compile_model(model, "CPU", settings)
         self._of_thread = threading.local()
 
