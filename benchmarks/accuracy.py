@@ -18,8 +18,12 @@ def main() -> None:
     parser.add_argument("--split", default="patient")
     parser.add_argument("--method", nargs="+", default=["auto", "linear", "abmil"])
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--set", nargs="+", default=[], metavar="KEY=VALUE")
+    parser.add_argument("--folds", type=int, default=5)
+    parser.add_argument("--mpp", type=float, help="if the inputs are slides")
     options = parser.parse_args()
-    asked = {key: getattr(options, key) for key in ("target", "split", "method")}
+    asked = {key: getattr(options, key) for key in ("target", "split", "method", "folds", "mpp")}
+    asked["settings"] = dict(setting.split("=") for setting in options.set)
     runs = []
     for seed in range(options.seeds):
         with TemporaryDirectory() as out:

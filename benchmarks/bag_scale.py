@@ -2,47 +2,31 @@
 
 import sys
 import time
-from pathlib import Path
 
 import numpy as np
+from made_up_bags import case_of, features_of
 from timing import measure
 
-from coverslip.features.bag import Bag
-from coverslip.features.case import Case
-from coverslip.features.layout import Layout
 from coverslip.methods.base import Training
 from coverslip.methods.registry import METHODS
 from coverslip.tasks.classification import Classification
 
-WIDTH, SIDE, SIZES = 1024, 256, (10_000, 100_000)
-
-
-def random_case(tiles: int, rng: np.random.Generator) -> Case:
-    """A square of tissue, at two scales."""
-    across = int(np.ceil(np.sqrt(tiles)))
-    fine = SIDE * np.column_stack(np.divmod(np.arange(tiles), across))
-    bags = []
-    for coords, side in (
-        (fine, SIDE),
-        (np.unique(fine // (4 * SIDE), axis=0) * 4 * SIDE, 4 * SIDE),
-    ):
-        features = rng.standard_normal((len(coords), WIDTH), np.float32)
-        bags.append(
-            Bag.of(
-                "slide", Path(), features, Layout(coords, side, across * SIDE, across * SIDE, side)
-            )
-        )
-    return Case("patient", (bags[0],), (bags[1],))
+SIZES = (10_000, 100_000)
 
 
 def time_one(name: str) -> None:
     """Print a default-sized model's time on each size."""
-    rng, kind = np.random.default_rng(0), METHODS[name]
+    kind = METHODS[name]
     task = Classification(target="any", kind="multiclass", classes=("a", "b"))
-    training = Training([random_case(16, rng) for _ in range(10)], np.arange(10) % 2, task, seed=0)
+    training = Training(
+        [case_of(features_of(seed, 16, 0, 0)) for seed in range(10)],
+        np.arange(10) % 2,
+        task,
+        seed=0,
+    )
     model = kind(**{"epochs": 1} if "epochs" in kind.model_fields else {}).fit(training).model
     for tiles in SIZES:
-        case, started = random_case(tiles, rng), time.perf_counter()
+        case, started = case_of(features_of(0, tiles, 0, 0)), time.perf_counter()
         model.predict(case)
         print(time.perf_counter() - started)
 

@@ -1,6 +1,6 @@
 """Encoding as CLAM and TRIDENT do it: OpenSlide, a DataLoader with workers, float32 PyTorch.
 
-Usage: baseline_embed.py SLIDE_FOLDER OUT_FOLDER [BATCH_SIZE]
+Usage: baseline_embed.py SLIDE_FOLDER OUT_FOLDER [BATCH_SIZE [dinov2-small]]
 """
 
 import os
@@ -16,6 +16,10 @@ import torch
 from torchvision import transforms
 
 TILE_MICRONS = 128
+NETWORKS = {
+    "resnet50": ("resnet50.tv_in1k", {"features_only": True, "out_indices": (3,)}),
+    "dinov2-small": ("vit_small_patch14_dinov2.lvd142m", {"img_size": 224, "num_classes": 0}),
+}
 PREPARE = transforms.Compose(
     [
         transforms.Resize(224),
@@ -50,19 +54,21 @@ class Tiles(torch.utils.data.Dataset):
         return PREPARE(region.convert("RGB"))
 
 
-def main(slides: Path, out: Path, batch_size: int = 32) -> None:
+def main(slides: Path, out: Path, batch_size: str = "32", encoder: str = "resnet50") -> None:
     """Write a feature file for each slide."""
-    network = timm.create_model(
-        "resnet50.tv_in1k", pretrained=True, features_only=True, out_indices=(3,)
-    ).eval()
+    name, options = NETWORKS[encoder]
+    network = timm.create_model(name, pretrained=True, **options).eval()
     for path in sorted(slides.iterdir()):
         tiles = Tiles(path)
-        loader = torch.utils.data.DataLoader(tiles, batch_size, num_workers=os.cpu_count())
+        loader = torch.utils.data.DataLoader(tiles, int(batch_size), num_workers=os.cpu_count())
         with torch.inference_mode():
-            features = torch.cat([network(batch)[0].mean(dim=(2, 3)) for batch in loader])
+            outputs = map(network, loader)
+            features = torch.cat(
+                [o[0].mean(dim=(2, 3)) if isinstance(o, list) else o for o in outputs]
+            )
         with h5py.File(out / f"{path.stem}.h5", "w") as file:
             file["features"], file["coords"] = features.numpy(), tiles.coords
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]), *map(int, sys.argv[3:]))
+    main(Path(sys.argv[1]), Path(sys.argv[2]), *sys.argv[3:])

@@ -70,6 +70,7 @@ class TestTwoNodes:
 
     def test_trials_within_folds_are_those_of_one_process(self, two_nodes):
         cohort, method = cohort_of(patients=20), Abmil(tune=2, epochs=2, members=1)
+        cohort = replace(cohort, cases=[replace(case, cache=None) for case in cohort.cases])
         alone = cross_validate(method, cohort, cohort.folds(2))
         with workers_on(two_nodes) as workers:
             spread = cross_validate(method, replace(cohort, workers=workers), cohort.folds(2))

@@ -21,7 +21,8 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="it uses POSIX signal
 FULL = "COVERSLIP_STRESS" in os.environ
 FOLDS = 3
 PROGRAM = """
-import os, resource, sys
+import os, resource, signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)
 from coverslip.cli.app import app
 if limit := int(os.environ.get("LARGEST_FILE", 0)):
     resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
@@ -67,7 +68,7 @@ def leftovers(folder):
 
 
 @pytest.fixture(scope="module")
-def commands(slide_cohort, slide_run):
+def commands(slide_cohort):
     """`slide_run` is the unbroken run of both."""
     slides, options = slide_cohort / "slides", ["--folds", FOLDS, "--set", "members=2"]
     train = ["train", slides, slide_cohort / "labels.csv", "--target", "grade", *options]

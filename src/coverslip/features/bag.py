@@ -44,6 +44,8 @@ class Bag:
     variance: Floats
     ends: Floats
     """Each feature's highest value and its lowest, (2, width)."""
+    unusual: Integers
+    """The tiles that lie furthest from the slide's mean, the furthest first."""
     fingerprint: str
     """Of the slide where that is known, else of the features."""
     stored: Matrix | Floats
@@ -184,8 +186,8 @@ def _stored_thumbnail(path: Path) -> bytes:
         return bytes(file["thumbnail"][:].tobytes())
 
 
-def _measure(features: Floats, rows: Integers) -> tuple[Floats, Floats, Floats]:
-    """The mean, the variance and the ends."""
+def _measure(features: Floats, rows: Integers) -> tuple[Floats, Floats, Floats, Integers]:
+    """The mean, the variance, the ends and the unusual tiles."""
     starts, of_blocks = range(0, len(rows), _BLOCK), []
     for start in starts:
         block = features[rows[start : start + _BLOCK]]
@@ -196,7 +198,11 @@ def _measure(features: Floats, rows: Integers) -> tuple[Floats, Floats, Floats]:
     shares = np.diff([*starts, len(rows)]) / len(rows)
     mean = (shares[:, None] * means).sum(axis=0)
     variance = (shares[:, None] * (variances + (means - mean) ** 2)).sum(axis=0)
-    return mean, variance.astype(np.float32), np.stack([highest.max(0), lowest.min(0)])
+    centre, weights = mean.astype(np.float32), (1 / (variance + 1e-12)).astype(np.float32)
+    blocks = (features[start : start + _BLOCK] - centre for start in starts)
+    distances = np.concatenate([np.einsum("tf,tf,f->t", of, of, weights) for of in blocks])
+    unusual = np.argsort(-distances[rows], kind="stable")[:_BLOCK]
+    return mean, variance.astype(np.float32), np.stack([highest.max(0), lowest.min(0)]), unusual
 
 
 def _fingerprint(features: Floats, rows: Integers) -> str:

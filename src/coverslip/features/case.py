@@ -63,6 +63,11 @@ class Case:
         ends = np.array([bag.ends for bag in self.bags], np.float64)
         return np.concatenate([ends[:, 0].max(axis=0), ends[:, 1].min(axis=0)])
 
+    def unusual(self, count: int) -> Integers:
+        """About so many of the tiles that are least like the rest of their slide."""
+        pairs, each = zip(self.bags, self.rows_of_bags, strict=True), count // len(self.bags)
+        return np.concatenate([rows.start + bag.unusual[:each] for bag, rows in pairs])
+
     def _over_tiles(self, of_bags: Sequence[Floats]) -> Floats:
         return np.asarray(np.average(of_bags, axis=0, weights=[bag.tiles for bag in self.bags]))
 

@@ -39,6 +39,9 @@ from coverslip.units import Floats, Mask
 # A small cohort gets smaller batches, or an epoch would be too few steps to judge.
 _MIN_STEPS_PER_EPOCH = 8
 _TILES_PER_SCORING_BATCH = 8192
+# When to stop is judged on samples too, or it would take longer than the training.
+_JUDGED_SAMPLES = 2
+_MOST_GRACE = 16
 
 
 @dataclass(frozen=True)
@@ -142,6 +145,7 @@ class BagMethod(NetworkMethod):
         loss = training.task.loss(training.targets, balanced=self.balanced)
         steps = min(len(taught), max(ceil(len(taught) / self.batch_size), _MIN_STEPS_PER_EPOCH))
         sampler = TileSampler(self.tiles_per_slide, batcher, rng)
+        judging = TileSampler(_JUDGED_SAMPLES * self.tiles_per_slide, batcher, rng)
 
         def batch_loss(indices: np.ndarray) -> Tensor:
             cases, targets = (
@@ -150,8 +154,7 @@ class BagMethod(NetworkMethod):
             )
             samples = [sampler.draw(case) for case in cases]
             output: BagOutput = network(batcher.batch(cases, samples, self.jitter))
-            for seen in zip(cases, samples, output.attention.detach().numpy(), strict=True):
-                sampler.remember(*seen)
+            sampler.remember(cases, samples, output.attention.detach().numpy())
             classes = training.task.classes_of(targets)
             return output.training_loss(Supervision(lambda logits: loss(logits, targets), classes))
 
@@ -159,9 +162,14 @@ class BagMethod(NetworkMethod):
             return ([batch_loss(part)] for part in np.array_split(rng.permutation(taught), steps))
 
         def inner_loss(judged: nn.Module) -> float:
-            return loss(_logits(judged, inner.cases, batcher), torch.tensor(inner.targets)).item()
+            logits = _logits(judged, inner.cases, batcher, judging)
+            return loss(logits, torch.tensor(inner.targets)).item()
 
-        lesson = Lesson(steps, batch_losses, inner_loss)
+        usual_tiles = int(np.median([case.tiles for case in training.cases]))
+        samples = usual_tiles // self.tiles_per_slide if self.tiles_per_slide else 0
+        lesson = Lesson(
+            steps, batch_losses, inner_loss, epochs_to_see_all=min(samples, _MOST_GRACE)
+        )
         return train_network(network, lesson, self, training.advance)
 
 
@@ -192,8 +200,16 @@ class TwoScaleMethod(BagMethod):
 
 
 @torch.no_grad()
-def _logits(network: nn.Module, cases: Sequence[Case], batcher: Batcher) -> Tensor:
-    """Score whole bags, as many at a time as is quick."""
-    size = max(1, _TILES_PER_SCORING_BATCH // max(case.tiles for case in cases))
-    groups = (cases[start : start + size] for start in range(0, len(cases), size))
-    return torch.cat([network(batcher.batch(group)).logits for group in groups])
+def _logits(
+    network: nn.Module, cases: Sequence[Case], batcher: Batcher, sampler: TileSampler | None = None
+) -> Tensor:
+    """Score whole bags or their samples, as many at a time as is quick."""
+    size, logits = max(1, _TILES_PER_SCORING_BATCH // max(case.tiles for case in cases)), []
+    for start in range(0, len(cases), size):
+        group = cases[start : start + size]
+        samples = [sampler.draw(case) for case in group] if sampler else None
+        output: BagOutput = network(batcher.batch(group, samples))
+        if sampler and samples:
+            sampler.remember(group, samples, output.attention.numpy())
+        logits.append(output.logits)
+    return torch.cat(logits)

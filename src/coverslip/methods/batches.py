@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from coverslip.features.case import Case
+from coverslip.jobs import in_threads
 from coverslip.methods.base import Needs, State, nested, part
 from coverslip.methods.scaling import Scaling
 from coverslip.networks.bags import Bags, Tiles
@@ -17,6 +18,8 @@ from coverslip.units import Integers
 
 Scales: TypeAlias = Literal["both", "fine", "coarse"]
 Rows: TypeAlias = Integers | slice
+
+_VALUES_WORTH_THREADS = 2_000_000
 
 
 class Sample(NamedTuple):
@@ -76,14 +79,19 @@ class Batcher:
     ) -> Tiles:
         chosen = list(zip(cases, rows, strict=True))
         sizes = [case.tiles if isinstance(of, slice) else len(of) for case, of in chosen]
-        features = torch.empty(len(sizes), max(sizes), len(scaling.mean))
-        shifts = jitter * torch.randn(len(sizes), features.shape[2]) if jitter else None
-        # Each bag goes through every step while it is still in the cache.
-        for at, (bag, size) in enumerate(zip(features.numpy(), sizes, strict=True)):
-            scaling(cases[at].features(rows[at]), out=bag[:size])
-            bag[size:] = 0
+        values = np.empty((len(sizes), max(sizes), len(scaling.mean)), np.float32)
+        shifts = jitter * torch.randn(len(sizes), values.shape[2]) if jitter else None
+
+        def fill(at: int) -> None:
+            """A bag goes through every step while it is still in the cache."""
+            scaling(cases[at].features(rows[at]), out=values[at, : sizes[at]])
+            values[at, sizes[at] :] = 0
             if shifts is not None:
-                bag += shifts[at].numpy()
+                values[at] += shifts[at].numpy()
+
+        worth_threads = len(sizes) > 1 and values.size > _VALUES_WORTH_THREADS
+        list((in_threads if worth_threads else map)(fill, range(len(sizes))))
+        features = torch.from_numpy(values)
         mask = torch.arange(features.shape[1]) < torch.tensor(sizes)[:, None]
         places = [case.places[of_case] for case, of_case in chosen] if self.with_places else None
         return Tiles(features, mask, _padded(places) if places else None)

@@ -21,7 +21,7 @@ from coverslip.files import atomic
 from coverslip.methods.base import LearningCurve
 from coverslip.settings import Record
 
-_MIN_GAIN = 1e-3
+_MIN_GAIN, _CLEAR_GAIN = 1e-3, 0.8
 
 
 class Schedule(Record):
@@ -71,6 +71,8 @@ class Lesson:
     """A network's loss on the inner held-out patients."""
     haste: Callable[[str], float] = lambda _: 1
     """By how much a parameter, given its name, learns faster than the schedule says."""
+    epochs_to_see_all: int = 0
+    """Where an epoch is only a sample. A network that has found nothing is given this long."""
 
 
 @dataclass
@@ -88,8 +90,10 @@ class _History:
         if not self.best_epoch or inner < self.inner[self.best_epoch - 1] - _MIN_GAIN:
             self.best_epoch, self.best_state = len(self.inner), deepcopy(network.state_dict())
 
-    def finished(self, schedule: Schedule) -> bool:
-        waited = len(self.inner) - max(self.best_epoch, schedule.warmup_epochs)
+    def finished(self, schedule: Schedule, lesson: Lesson) -> bool:
+        has_learnt = self.inner and min(self.inner) < _CLEAR_GAIN * self.inner[0]
+        grace = max(schedule.warmup_epochs, 0 if has_learnt else lesson.epochs_to_see_all)
+        waited = len(self.inner) - max(self.best_epoch, grace)
         return len(self.inner) >= schedule.epochs or 0 < schedule.patience <= waited
 
 
@@ -129,7 +133,7 @@ def train_network(
             part.load_state_dict(saved[name])
         advance(len(history.inner) / schedule.epochs)
 
-    while not history.finished(schedule):
+    while not history.finished(schedule, lesson):
         epoch, losses = len(history.inner), []
         network.train()
         for step, batch in enumerate(lesson.batch_losses(epoch), start=epoch * lesson.steps):

@@ -1,12 +1,14 @@
 """Choosing the tiles of a large bag that a training step sees."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from coverslip.features.case import Case
-from coverslip.methods.batches import Batcher, Rows, Sample
+from coverslip.methods.batches import Batcher, Sample
 from coverslip.units import Floats, Integers
 
-_REMEMBERED_SHARE = 1 / 8
+_REMEMBERED_SHARE, _UNUSUAL_SHARE = 1 / 8, 1 / 16
 # Networks that look at neighbours get whole blocks of this side, which hold whole families too.
 _BLOCK_SIDE = 8
 
@@ -14,7 +16,8 @@ _BLOCK_SIDE = 8
 class TileSampler:
     """Draws a case's tiles afresh at each step, but keeps those that drew the most attention.
 
-    A plain sample often misses the few tiles that decide a label. Once found, they stay.
+    A plain sample often misses the few tiles that decide a label. So a slide's most unusual tiles
+    are always in it, and others stay once they are found.
     """
 
     def __init__(self, size: int, batcher: Batcher, rng: np.random.Generator) -> None:
@@ -27,17 +30,21 @@ class TileSampler:
         """Which tiles to train on this time."""
         if not self._size or case.tiles <= self._size:
             return Sample()
-        fine = self._choose(case, self._remembered.get(case, np.empty(0, np.int64)))
+        unusual = case.unusual(self._count(_UNUSUAL_SHARE))
+        fine = self._choose(case, np.r_[unusual, self._remembered.get(case, unusual)])
         if not self._two_scales or case.coarse.tiles <= self._size:
             return Sample(fine)
         return Sample(fine, self._choose(case.coarse, case.parents[fine]))
 
-    def remember(self, case: Case, sample: Sample, attention: Floats) -> None:
-        """Note the attention that the sampled tiles got."""
-        rows: Rows = sample.fine
-        if not isinstance(rows, slice):
-            count = self._size * _REMEMBERED_SHARE / (_BLOCK_SIDE**2 if self._in_blocks else 1)
-            self._remembered[case] = rows[np.argsort(-attention[: len(rows)])[: int(count)]]
+    def remember(self, cases: Sequence[Case], samples: Sequence[Sample], attention: Floats) -> None:
+        """Note the attention, (cases, tiles), that the sampled tiles got."""
+        count = self._count(_REMEMBERED_SHARE)
+        for case, (rows, _), of_case in zip(cases, samples, attention, strict=True):
+            if not isinstance(rows, slice):
+                self._remembered[case] = rows[np.argsort(-of_case[: len(rows)])[:count]]
+
+    def _count(self, share: float) -> int:
+        return int(self._size * share / (_BLOCK_SIDE**2 if self._in_blocks else 1))
 
     def _choose(self, case: Case, required: Integers) -> Integers:
         groups = np.arange(case.tiles)
