@@ -1,14 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test stress lint
+.PHONY: demo test stress coverage lint
 
 demo: .venv/installed
 	$(BIN)/coverslip demo --out coverslip-demo
 
 test: lint
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadscope \
-		--no-loadscope-reorder
+		--no-loadscope-reorder $(PYTEST_OPTIONS)
+
+coverage:
+	$(MAKE) test PYTEST_OPTIONS="--cov --cov-report term:skip-covered --cov-fail-under 90"
 
 stress: .venv/installed
 	COVERSLIP_STRESS=1 OMP_NUM_THREADS=1 $(BIN)/pytest tests/stress tests/tile_encoders/test_rows.py

@@ -62,14 +62,21 @@ def _compare(what: str, own: tuple[float, Cost], other: tuple[float, Cost]) -> N
     line(what, f"{own[0]:.1f} tiles/s", theirs, own[0] / other[0], own[1])
 
 
-def against_peers(options: Namespace, work: Path) -> None:
-    """On mosaics of real tissue, and on small images."""
+def _mosaics(
+    options: Namespace, work: Path, own: tuple[int, int], *, jpeg2000: bool = False
+) -> list[Path]:
+    """Folders with a slide for coverslip, and with a small and a tiny one for its slower peers."""
     coverslip.encoders(fetch=["resnet50", "dinov2-small"], quiet=True)
-    squares = tissue_squares(sorted(options.slides.iterdir()))
-    sizes = {"large": (20, 16), "medium": (8, 8), "small": (6, 4), "tiny": (1, 1)}
-    large, medium, small, tiny = (
-        write_mosaic(work / name / "a.svs", squares, size).parent for name, size in sizes.items()
-    )
+    squares = tissue_squares(sorted(options.slides.iterdir()))[: 2 if jpeg2000 else None]
+    return [
+        write_mosaic(work / str(at) / "a.svs", squares, size, jpeg2000=jpeg2000).parent
+        for at, size in enumerate([own, (6, 4), (1, 1)])
+    ]
+
+
+def against_peers(options: Namespace, work: Path) -> None:
+    """On a large JPEG slide."""
+    large, small, tiny = _mosaics(options, work, (20, 16))
     limit, whole = own_rate(), ours(large)
     rate = f"{whole[0]:.1f} tiles/s"
     line(
@@ -93,6 +100,10 @@ def against_peers(options: Namespace, work: Path) -> None:
         _compare("To the baseline, both held to AVX2", ours(large), peer(BASELINE, small, tiny, 32))
         del os.environ["ONEDNN_MAX_CPU_ISA"]
 
+
+def other_inputs(options: Namespace, work: Path) -> None:
+    """Two scales, a transformer, JPEG 2000 and small images."""
+    medium, small, tiny = _mosaics(options, work, (8, 8))
     one, both = ours(medium)[1], ours(medium, "--magnification", 20, "--magnification", 5)[1]
     times = (f"{cost.seconds:.1f} s" for cost in (both, one))
     line("1,024 tiles with 5x, to 20x alone", *times, both.seconds / one.seconds, both)
@@ -101,14 +112,12 @@ def against_peers(options: Namespace, work: Path) -> None:
         ours(medium, "--encoder", "dinov2-small"),
         peer(BASELINE, small, tiny, 32, "dinov2-small"),
     )
-    for name, size in sizes.items():
-        if name != "large":
-            write_mosaic(work / name / "a.svs", squares[:2], size, jpeg2000=True)
+    medium, small, tiny = _mosaics(options, work, (8, 8), jpeg2000=True)
     _compare(
         "JPEG 2000, 1,024 tiles, to the baseline", ours(medium), peer(BASELINE, small, tiny, 32)
     )
 
-    images = sorted(options.images.iterdir())
+    images, limit = sorted(options.images.iterdir()), own_rate()
     (tenth := work / "tenth").mkdir()
     for image in images[::10]:
         shutil.copy(image, tenth)

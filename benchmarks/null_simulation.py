@@ -8,7 +8,7 @@ import numpy as np
 
 from coverslip.cohort.facts import Facts
 from coverslip.cohort.question import Label
-from coverslip.features.bag import BagReader
+from coverslip.features.bag import read_bag
 from coverslip.features.case import Case
 from coverslip.methods.base import Training
 from coverslip.methods.linear import Linear
@@ -47,10 +47,8 @@ def main() -> None:
     parser.add_argument("features", type=Path, help="a folder of at least 300 feature files")
     parser.add_argument("--trials", type=int, default=200)
     options = parser.parse_args()
-    reader, rng = BagReader(), np.random.default_rng(0)
-    everyone = [
-        Case(p.stem, (reader.read(p.stem, p),)) for p in sorted(options.features.glob("*.h5"))
-    ]
+    rng = np.random.default_rng(0)
+    everyone = [Case(p.stem, (read_bag(p.stem, p),)) for p in sorted(options.features.glob("*.h5"))]
     print(
         "| Patients | AUC covered | Balanced accuracy covered | Signal claimed |\n|---|---|---|---|"
     )

@@ -9,7 +9,8 @@ import scale
 import training_speed
 
 PARTS = {
-    "encoding": encoding_speed.against_peers,
+    "peers": encoding_speed.against_peers,
+    "other-inputs": encoding_speed.other_inputs,
     "huge-slides": encoding_speed.huge_slides,
     "training": training_speed.sampled_bags,
     "commands": scale.commands,

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 import coverslip
-from coverslip.features.bag import BagReader
+from coverslip.features.bag import read_bag
 from coverslip.features.case import Case
 from coverslip.files import read_csv
 from coverslip.methods.base import Training
@@ -68,9 +68,8 @@ def main() -> None:
     task = Classification(target="subtype", kind="binary", classes=classes, positive=classes[1])
     targets, scored = np.array([classes.index(label) for label in labels.values()]), {}
     for name, store in stores.items():
-        reader = BagReader()
         first, second = (
-            [Case(p, (reader.read(p, store / f"{slides[p, batch]}.h5"),)) for p in labels]
+            [Case(p, (read_bag(p, store / f"{slides[p, batch]}.h5"),)) for p in labels]
             for batch in "AB"
         )
         cohort = Training(first, targets, task, seed=0)

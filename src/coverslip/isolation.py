@@ -153,6 +153,12 @@ def _answer(
         reply = (number, True, function(*arguments))
     except (SlideError, InputError) as error:
         reply = (number, False, error)
+    except ImportError as error:
+        reply = (
+            number,
+            False,
+            InputError(f"A library is missing ({error}). Install coverslip again."),
+        )
     # Parsers meet a damaged file with errors of every kind, and Rust's with a BaseException.
     except BaseException as error:
         cause = " ".join(str(error).split())[:200] or type(error).__name__

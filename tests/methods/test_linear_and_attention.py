@@ -3,14 +3,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from cohorts import WIDTH, bag_of, case_of, cohort_of, planted_features
+from cohorts import WIDTH, bag_of, case_of, cohort_of, planted_features, task_of
 from sklearn.linear_model import Ridge
 from sklearn.metrics import roc_auc_score
 
 from coverslip.features.case import Case
 from coverslip.methods.abmil import Abmil
 from coverslip.methods.auto import Auto
-from coverslip.methods.base import Needs
+from coverslip.methods.base import Needs, Training
 from coverslip.methods.batches import Batcher
 from coverslip.methods.linear import Linear
 from coverslip.methods.loop import Lesson, Schedule, train_network
@@ -134,3 +134,18 @@ def test_a_two_scale_sample_holds_whole_blocks_and_every_tiles_parent():
     assert torch.equal(fine[:, 1:] // 4, of_parents[:, 1:])
     assert (len(fine), len((fine // 8).unique(dim=0))) == (256, 4)
     assert bags.coarse.mask.sum() < case.coarse.tiles
+
+
+def test_the_defaults_find_a_few_odd_tiles_that_most_samples_would_miss():
+    """A plain sample of 512 holds one of the four tiles about half of the time."""
+
+    def case(seed):
+        rng = np.random.default_rng(seed)
+        features = rng.normal(size=(3000, 32)) + rng.normal(0, 0.2, 32)
+        features[rng.choice(3000, 4), :16] += 3 * (seed % 2)
+        return Case("patient", (bag_of(features),))
+
+    training = Training([case(seed) for seed in range(60)], np.arange(60) % 2, task_of(), seed=0)
+    model = Abmil(members=1, epochs=25).fit(training).model
+    scores = [np.diff(model.predict(case(seed)).logits).item() for seed in range(100, 130)]
+    assert min(scores[1::2]) > max(scores[::2])

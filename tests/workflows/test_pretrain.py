@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from cohorts import write_slide_cohort
 from safetensors.numpy import load_file
 
 import coverslip
@@ -54,24 +55,26 @@ def test_an_interrupted_run_ends_with_the_same_weights(
     assert all(np.array_equal(values, unbroken[name]) for name, values in ours.items())
 
 
-def test_it_serves_as_an_int8_encoder_and_the_report_says_whom_it_saw(
+def test_it_serves_as_an_int8_encoder_but_never_for_those_it_saw(
     pretrained, slide_cohort, tmp_path
 ):
-    slides, table = slide_cohort / "slides", slide_cohort / "labels.csv"
     options = {"target": "grade", "method": "linear", "precision": "int8", "folds": 3}
+    seen = (slide_cohort / "slides", slide_cohort / "labels.csv")
+    with pytest.raises(coverslip.InputError, match="pretrained on 12 slides of this cohort"):
+        coverslip.train(*seen, out=tmp_path / "run", encoder=str(pretrained.folder), **options)
+    others = write_slide_cohort(tmp_path / "others", patients=10, first_seed=40)
+    slides, table = others / "slides", others / "labels.csv"
     run = coverslip.train(
         slides, table, out=tmp_path / "run", encoder=str(pretrained.folder), **options
     )
     assert run.metrics.methods["linear"]["auc"].value > 0.9
-    assert "pretrained, without labels, on slides of 12 patients" in " ".join(
-        run.metrics.verdict.cautions
-    )
     of_features = coverslip.train(run.folder / "features", table, out=tmp_path / "a", **options)
     recipe = of_features.folder / "settings.toml"
     again = coverslip.train(run.folder / "features", table, out=tmp_path / "b", recipe=recipe)
     assert again.predictions.equals(run.predictions)
-    scored = coverslip.predict(run.folder / "model", slides / "scan001.tif", out=tmp_path / "new")
+    scored = coverslip.predict(run.folder / "model", seen[0] / "scan001.tif", out=tmp_path / "new")
     assert list(scored.predictions.prediction) == ["high"]
+    assert list(scored.predictions.seen_in_training) == ["yes"]
 
 
 def test_simclr_inside_a_fold_sees_only_its_training_patients(slide_cohort, tmp_path, monkeypatch):

@@ -5,7 +5,9 @@ from coverslip.workflows.run_settings import RunSettings
 
 
 def resolve(recipe, methods=(), **settings):
-    return RunSettings.resolve(recipe, {"target": "t"}, methods, settings)
+    return RunSettings.of_arguments(
+        {"recipe": recipe, "target": "t", "method": methods, "settings": settings}
+    )
 
 
 def test_a_setting_reaches_the_methods_that_have_it_and_one_methods_own_wins():

@@ -91,7 +91,7 @@ def test_a_run_of_pixels_alone_encodes_nothing_survives_a_bad_slide_and_predicts
 
 @pytest.mark.parametrize("recipe", SHIPPED)
 def test_a_recipe_starts_with_its_papers_method_and_repeats_none(recipe):
-    methods = RunSettings.resolve(recipe, {"target": "t"}, (), {}).make_methods()
+    methods = RunSettings.of_arguments({"recipe": recipe, "target": "t"}).make_methods()
     assert next(iter(methods.values())).name == recipe
     assert len({repr(method) for method in methods.values()}) == len(methods) > 6
 
@@ -110,13 +110,15 @@ def test_a_recipe_starts_with_its_papers_method_and_repeats_none(recipe):
 )
 def test_a_network_that_cannot_be_built_is_refused_at_once(method, settings, message):
     with pytest.raises(coverslip.InputError, match=message):
-        RunSettings.resolve(None, {"target": "t"}, [method], settings)
+        RunSettings.of_arguments({"target": "t", "method": method, "settings": settings})
 
 
 @pytest.mark.parametrize("recipe", ["fca-former", "rca-msag", "secanet"])
 def test_every_network_of_a_recipe_takes_its_tiles(recipe):
     """On the meta device, which works out shapes and computes nothing."""
-    for method in RunSettings.resolve(recipe, {"target": "t"}, (), {}).make_methods().values():
+    for method in (
+        RunSettings.of_arguments({"recipe": recipe, "target": "t"}).make_methods().values()
+    ):
         with torch.device("meta"):
             images = torch.empty(2, 3, method.input_size, method.input_size)
             assert method.build(4, pretrained=False).eval()(images).shape == (2, 4)
@@ -138,5 +140,5 @@ def test_a_tile_recipe_runs_in_a_narrow_form(slide_cohort, tmp_path, recipe, abl
         folds=2,
     )
     assert list(run.metrics.tile_level) == [recipe, ablation]
-    repeated = RunSettings.resolve(tmp_path / "settings.toml", {}, (), {})
+    repeated = RunSettings.of_arguments({"recipe": tmp_path / "settings.toml"})
     assert repeated.make_methods()[ablation].depths == (1, 1, 1, 1)

@@ -29,6 +29,7 @@ def test_slides_become_a_model_a_report_and_heatmaps(slide_run):
         "report.html",
         "predictions.csv",
         "metrics.json",
+        "summary.txt",
         "slides.csv",
         "settings.toml",
         "figures",

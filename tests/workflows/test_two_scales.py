@@ -5,7 +5,7 @@ from cohorts import write_feature_cohort, write_features, write_slide
 
 import coverslip
 from coverslip.features import extraction
-from coverslip.features.bag import BagReader
+from coverslip.features.bag import read_bag
 
 BRIEF = {"epochs": 2, "hidden": 16}
 
@@ -14,7 +14,7 @@ BRIEF = {"epochs": 2, "hidden": 16}
 def test_coarse_tiles_are_exactly_the_parents_of_the_fine_ones(tmp_path, coarse):
     write_slide(tmp_path / "a.tif", mpp=0.2527, shape=(1100, 2300))
     result = coverslip.embed(tmp_path / "a.tif", out=tmp_path / "out", magnification=[coarse, 20])
-    fine, parents = (BagReader().read("a", folder / "a.h5").layout for folder in result.folders)
+    fine, parents = (read_bag("a", folder / "a.h5").layout for folder in result.folders)
     of_each = fine.parents_in(parents)
     within = fine.coords - parents.coords[of_each]
     assert parents.side == round(20 / coarse) * fine.side

@@ -1,6 +1,6 @@
 """What a method learns from and scores: a patient's slides, or one slide. It carries no label."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
@@ -122,8 +122,12 @@ class Case:
 
 def patient_numbers(cases: Sequence[Case]) -> Integers:
     """For each case, a number from 0 that the same patient's other slides share."""
+    return numbered(case.patient if case.slide else at for at, case in enumerate(cases))
+
+
+def numbered(owners: Iterable[object]) -> Integers:
+    """A number for each, from 0 in the order that they first come."""
     numbers: dict[object, int] = {}
-    owners = (case.patient if case.slide else position for position, case in enumerate(cases))
     return np.array([numbers.setdefault(owner, len(numbers)) for owner in owners])
 
 

@@ -10,11 +10,11 @@ from typing import Any, ClassVar, Literal, Self, TypeAlias, TypeVar
 
 import torch
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
 
 from coverslip.features.case import Case, patient_numbers
 from coverslip.jobs import Workers
 from coverslip.machine import usable_cores
+from coverslip.methods.hardware import with_threads
 from coverslip.settings import Record
 from coverslip.tasks.base import Targets, Task
 from coverslip.tasks.folds import deal
@@ -37,8 +37,7 @@ def _ignore(_: float) -> None:
 
 def _on_own_cores(work: Callable[[Any], Result], training: "Training") -> Result:
     """Sums depend on the number of threads, so a worker uses as many as one process would."""
-    torch.set_num_threads(usable_cores())
-    with threadpool_limits(usable_cores()):
+    with with_threads(usable_cores()):
         return work(training)
 
 

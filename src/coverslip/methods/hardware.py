@@ -1,7 +1,26 @@
-"""How networks that read pixels get the most from a device."""
+"""How networks get the most from a device, and no more than they may."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import torch
+from threadpoolctl import threadpool_limits
 from torch import nn
+
+from coverslip.machine import usable_cores
+
+
+@contextmanager
+def with_threads(count: int | None = None) -> Iterator[None]:
+    """Torch and NumPy count the machine's cores, and know nothing of a container's share."""
+    before = torch.get_num_threads()
+    count = count or min(before, usable_cores())
+    try:
+        with threadpool_limits(count):
+            torch.set_num_threads(count)
+            yield
+    finally:
+        torch.set_num_threads(before)
 
 
 def place(network: nn.Module, device: str) -> None:

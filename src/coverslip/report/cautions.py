@@ -46,13 +46,6 @@ def _of_overlap(study: Study, measured: Measurements) -> Iterator[str]:
             "other slides. If they are the same people, this is no test on new patients."
             + (f" Without them the figure is {rest.brief}." if rest else "")
         )
-    if known := sum(
-        any(b.fingerprint in study.pretrained_on for b in c.bags) for c in study.judged
-    ):
-        yield (
-            f"The encoder was pretrained, without labels, on slides of {counted(known, 'patient')} "
-            "scored here. That can flatter the figures: pretrain on other patients to be sure."
-        )
 
 
 def _of_calls(study: Study, measured: Measurements) -> Iterator[str]:

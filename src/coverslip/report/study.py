@@ -57,8 +57,6 @@ class Study:
     """Other patients, whose id is that of a training patient."""
     unfamiliar: frozenset[str] = frozenset()
     """Cases with a slide unlike those of the saved model's training."""
-    pretrained_on: frozenset[str] = frozenset()
-    """The fingerprints of the slides that `pretrain` showed the encoder."""
     unmatched_rows: Sequence[str] = field(default_factory=list)
     annotations: Mapping[str, Annotations] = field(default_factory=dict)
     """By slide name."""

@@ -41,6 +41,8 @@ class OpenVinoEncoder:
             raise InputError(f"{graph} is damaged. Delete its folder, and run again.") from error
         self._compiled = openvino.Core().compile_model(model, "CPU", settings)
         self._of_thread = threading.local()
+        # OpenVINO deadlocks if the first call of a process comes from two threads at once.
+        self.encode(np.zeros(tuple(self._compiled.input().shape), np.uint8))
 
     def encode(self, tiles: Pixels) -> Floats:
         """Features of RGB tiles."""

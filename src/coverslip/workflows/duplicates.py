@@ -1,10 +1,11 @@
-"""Catching one slide under two names, which could be both trained on and scored."""
+"""Catching a slide that would be both learnt from and scored."""
 
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
-from coverslip.errors import InputError
+from coverslip.errors import InputError, counted, listing
 from coverslip.methods.scaling import Scaling
+from coverslip.tile_encoders.stored import StoredEncoder
 from coverslip.workflows.intake import Intake
 from coverslip.workflows.roster import Roster
 
@@ -40,6 +41,17 @@ def refuse_lookalikes(intake: Intake) -> None:
     for own, rank in np.argwhere(distances < _ALIKE_BELOW * np.median(distances[:, -1])):
         likeness = "are so alike that they must be one slide, or sections of one block"
         _refuse_if_apart(roster, names[own], names[others[own, rank]], likeness)
+
+
+def refuse_pretrained_on(intake: Intake, encoder: StoredEncoder | None) -> None:
+    """An encoder that saw a patient's slides, even without labels, must not score that patient."""
+    seen = encoder.pretraining_slides if encoder else frozenset()
+    if names := [name for name, content in intake.fingerprints.items() if content in seen]:
+        raise InputError(
+            f"The encoder was pretrained on {counted(len(names), 'slide')} of this cohort "
+            f"({listing(names, 3)}), which would flatter their scores. Pretrain on other patients, "
+            "or use --method context-fusion --set pretrain_epochs=N, which pretrains in each fold."
+        )
 
 
 def _refuse_if_apart(roster: Roster, first: str, second: str, likeness: str) -> None:

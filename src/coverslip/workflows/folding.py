@@ -8,6 +8,7 @@ import numpy as np
 from coverslip.cohort.facts import Facts
 from coverslip.cohort.numbers import number
 from coverslip.errors import InputError, counted, listing
+from coverslip.features.case import numbered
 from coverslip.tasks.base import Task
 from coverslip.tasks.folds import deal, deal_groups
 from coverslip.units import Integers
@@ -29,8 +30,7 @@ def assign_folds(roster: Roster, run: RunSettings, task: Task) -> Folds:
     cases, labels = roster.slides_by_case(), roster.labels()
     owners = [roster.patient(slides[0]) for slides in cases.values()]
     targets = task.encode([labels[case] for case in cases])
-    numbers = {patient: at for at, patient in enumerate(dict.fromkeys(owners))}
-    patients, facts = np.array([numbers[o] for o in owners]), roster.facts(by_patient=True)
+    patients, facts = numbered(owners), roster.facts(by_patient=True)
     if run.table.fold_column:
         names = _fold_names(facts, run.table.fold_column)
         fold_of = np.array([names.index(facts[owner].fold) for owner in owners])

@@ -14,6 +14,7 @@ from coverslip.cohort.tcga import barcode
 from coverslip.errors import InputError, listing
 from coverslip.features.case import Case
 from coverslip.features.options import FeatureOptions
+from coverslip.methods.hardware import with_threads
 from coverslip.progress import Reporter
 from coverslip.report.page import REPORT_FILES, write_report
 from coverslip.report.study import Study
@@ -47,7 +48,7 @@ def run_prediction(given: Mapping[str, Any], reporter: Reporter) -> Results:
         reporter.say("These predictions are already finished.")
         return folder.results(anonymous=given["anonymous"])
 
-    with workers_on(given["cluster"]) as workers:
+    with with_threads(), workers_on(given["cluster"]) as workers:
         device = choose_device(given["device"], workers.gpus)
         with folder.claimed():
             if intake.of_slides and saved.encoder:
@@ -145,6 +146,7 @@ def _training_patients(run: Path) -> frozenset[str]:
 
 def _study(saved: SavedModel, intake: Intake, known_ids: frozenset[str], note: str) -> Study:
     cases, fingerprints = intake.cases(), set(saved.terms.training_fingerprints)
+    fingerprints |= saved.encoder.pretraining_slides if saved.encoder else set()
     same_id = {case.patient for case in cases if case.patient.casefold() in known_ids}
     seen = {c.patient for c in cases if any(bag.fingerprint in fingerprints for bag in c.bags)}
     # Two hospitals can both have a patient 17, but a TCGA barcode names one person.

@@ -14,6 +14,7 @@ from coverslip.cohort.frames import GivenTable
 from coverslip.errors import InputError
 from coverslip.features.options import FeatureOptions
 from coverslip.files import checksum
+from coverslip.methods.hardware import with_threads
 from coverslip.methods.simclr import SimclrSettings, tune
 from coverslip.progress import Reporter
 from coverslip.report.pretraining import TileMap, write_pretraining_report
@@ -117,7 +118,7 @@ def pretrain(
         reporter.say("This encoder is already finished.")
         return PretrainedEncoder.read(folder.path)
     network = TileNetwork(spec, fetch_weights(spec))
-    with folder.claimed():
+    with with_threads(), folder.claimed():
         rng = np.random.default_rng(seed)
         tiled = _tile(roster, sources, options.tiling)
         pool = _sample(roster, tiled, simclr.tiles, spec.input_size, rng)

@@ -33,7 +33,10 @@ class Receipt:
         self._out, self._request = out, ""
         if not arguments.get("overwrite") and all(map(_is_plain, arguments.values())):
             given = {key: value for key, value in arguments.items() if key != "quiet"}
-            paths = [path for key in _NAMES_FILES for path in _paths(arguments.get(key))]
+            # An encoder may be NAME:FOLDER.
+            folder = str(arguments.get("encoder")).partition(":")[2] or None
+            named = [folder, *map(arguments.get, _NAMES_FILES)]
+            paths = [path for value in named for path in _paths(value)]
             self._request = digest(__version__, command, given, [_stamps(path) for path in paths])
 
     def finished(self) -> list[Path]:
@@ -62,8 +65,7 @@ def _is_plain(value: object) -> bool:
 def _paths(value: object) -> Iterator[Path]:
     for one in value if isinstance(value, list | tuple) else [value]:
         if isinstance(one, str | os.PathLike):
-            # An encoder may be NAME:FOLDER.
-            yield from map(Path, dict.fromkeys([os.fspath(one), str(one).partition(":")[2] or one]))
+            yield Path(one)
 
 
 def _stamps(root: Path) -> str:

@@ -41,10 +41,11 @@ class RunSettings(Question):
     def of_arguments(cls, arguments: Mapping[str, Any]) -> Self:
         """Check any recipe, with every option of `train` that was given in place of its value."""
         # These two arguments are files, and not the sections of the same names.
-        given, recipe = {**arguments, "table": None, "features": None}, arguments["recipe"]
-        methods = [given["method"]] if isinstance(given["method"], str) else arguments["method"]
-        tuning = {} if given["tune"] is None else {"tune": given["tune"]}
-        method_settings = tuning | dict(given["settings"] or {})
+        given, recipe = {**arguments, "table": None, "features": None}, arguments.get("recipe")
+        named, trials = arguments.get("method", ()), arguments.get("tune")
+        methods = [named] if isinstance(named, str) else named
+        method_settings = {} if trials is None else {"tune": trials}
+        method_settings |= arguments.get("settings") or {}
         values = read_recipe(recipe) if recipe else {}
         values |= cls.among(given)
         for name, section in (("table", TableOptions), ("features", FeatureOptions)):

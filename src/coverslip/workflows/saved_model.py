@@ -16,7 +16,7 @@ from coverslip.features.identity import FeatureKind
 from coverslip.files import checksum
 from coverslip.methods.base import Method, State, nested, part
 from coverslip.methods.registry import describe_method, make_method
-from coverslip.settings import Record, digest
+from coverslip.settings import Record
 from coverslip.slides.tiling import Tiling
 from coverslip.tasks.inference import AnyTask
 from coverslip.tile_encoders.stored import StoredEncoder
@@ -146,12 +146,5 @@ class SavedModel:
 
 
 def _checksums(folder: Path) -> dict[str, str]:
-    """Git may change the line ends of text on its way to Windows."""
-    files = sorted(path for path in folder.rglob("[!.]*") if path.is_file())
-    return {
-        path.relative_to(folder).as_posix(): (
-            digest(path.read_bytes().split()) if path.suffix == ".json" else checksum(path)
-        )
-        for path in files
-        if path.name != _CHECKSUMS
-    }
+    files = sorted(p for p in folder.rglob("[!.]*") if p.is_file() and p.name != _CHECKSUMS)
+    return {path.relative_to(folder).as_posix(): checksum(path) for path in files}

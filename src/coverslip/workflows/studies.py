@@ -29,7 +29,6 @@ def study_of(
         features=intake.description,
         tiling=intake.tiling,
         coverage=saved.terms.coverage,
-        pretrained_on=saved.encoder.pretraining_slides if saved.encoder else frozenset(),
         unmatched_rows=roster.unmatched_rows,
         annotations=roster.annotations or {},
         note=note,

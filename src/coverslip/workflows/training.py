@@ -8,13 +8,14 @@ from coverslip import __version__
 from coverslip.cluster import workers_on
 from coverslip.cohort.labels import read_labels
 from coverslip.features.options import choose_encoder
+from coverslip.methods.hardware import with_threads
 from coverslip.progress import Reporter, as_argument
 from coverslip.report.page import REPORT_FILES
 from coverslip.settings import digest
 from coverslip.tile_encoders.devices import choose_device
 from coverslip.tile_encoders.lookup import find_encoder
 from coverslip.workflows.annotating import attach_annotations
-from coverslip.workflows.duplicates import refuse_lookalikes, settle_copies
+from coverslip.workflows.duplicates import refuse_lookalikes, refuse_pretrained_on, settle_copies
 from coverslip.workflows.intake import Intake
 from coverslip.workflows.learning import learn
 from coverslip.workflows.output_folder import OutputFolder
@@ -41,11 +42,12 @@ def run_training(given: Mapping[str, Any], reporter: Reporter) -> Results:
         reporter.say("This run is already finished.")
         return folder.results(anonymous=given["anonymous"])
 
-    with workers_on(given["cluster"]) as workers:
+    with with_threads(), workers_on(given["cluster"]) as workers:
         device, encoder = choose_device(given["device"], workers.gpus), None
         root, sources = Path(given["features"] or folder.path / "features"), intake.sources.values()
         if intake.of_slides and any(m.needs.features for m in run.make_methods().values()):
             encoder = choose_encoder(run.features, list(sources), root, device, reporter)
+        refuse_pretrained_on(intake, encoder if intake.of_slides else intake.encoder)
         with folder.claimed():
             if encoder:
                 intake.encode(root, encoder, device, workers)
