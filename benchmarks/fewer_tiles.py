@@ -13,7 +13,7 @@ from coverslip.features.layout import Layout
 
 
 def write_thinned(source: Path, folder: Path, most: int) -> float:
-    """Give the share of tiles that is kept. Tiles without coordinates are laid out in their order."""
+    """Give the share of tiles that is kept. Tiles without coordinates lie in their order."""
     kept = total = 0
     for path in source.glob("*.h5"):
         with h5py.File(path) as file, h5py.File(folder / path.name, "w") as thinned:
