@@ -12,7 +12,7 @@ from coverslip.methods.registry import make_method
 from coverslip.networks.attention import MultiScaleGuidance, ShuffledEca, make_attention
 from coverslip.networks.fca_former import FcaMbConv
 from coverslip.networks.grad_cam import grad_cam
-from coverslip.tile_encoders.network import fetch_weights
+from coverslip.tile_encoders.weights import fetch
 
 
 def build(name, *, pretrained=False, **settings):
@@ -80,7 +80,7 @@ def test_the_resnets_have_the_published_stages(name, attention, guidance, before
 def images_and_features():
     """From torchvision's own ResNet-50, which shares no code with ours."""
     reference = torchvision.models.resnet50().eval()
-    reference.load_state_dict(load_file(fetch_weights("resnet50.tv_in1k")))
+    reference.load_state_dict(load_file(fetch("timm/resnet50.tv_in1k")))
     images = torch.randn(2, 3, 96, 96, generator=torch.Generator().manual_seed(0))
     with torch.no_grad():
         return images, torch.nn.Sequential(*list(reference.children())[:8])(images)

@@ -127,25 +127,20 @@ def test_a_blurred_region_goes(request, tissue, microns):
 
 
 @pytest.mark.parametrize(
-    ("name", "inked", "tissue"),
+    ("name", "tissue"),
     [
-        (
-            "diagnostic-slide-thumb-rgb",
-            [(150, 55), (450, 290), (100, 115), (250, 335), (175, 460)],
-            [(330, 350), (150, 160), (230, 420), (345, 130)],
-        ),
-        (
-            "tcga-green-pen",
-            [(400, 50), (300, 300), (230, 580)],
-            [(100, 30), (600, 300), (400, 450)],
-        ),
-        ("wsi-blue-pen", [(160, 66), (156, 120)], [(100, 60), (90, 90)]),
+        ("diagnostic-slide-thumb-rgb", [(330, 420), (150, 160), (230, 420), (345, 130)]),
+        ("tcga-green-pen", [(100, 30), (600, 300), (400, 450), (120, 160)]),
+        ("wsi-blue-pen", [(100, 60), (90, 90)]),
     ],
 )
-def test_real_ink_is_out_and_its_tissue_in(real_data, name, inked, tissue):
+def test_real_ink_is_out_and_its_tissue_in(real_data, name, tissue):
     with open_slide(real_data / f"slides/pen/{name}.png") as slide:
-        mask = map_tissue(slide, 10).mask
-    assert [mask[y, x] for x, y in inked + tissue] == [False] * len(inked) + [True] * len(tissue)
+        found = map_tissue(slide, 10)
+    red, green, blue = cv2.blur(found.overview, (5, 5)).astype(int).transpose(2, 0, 1)
+    plainly_ink = (green > red + 30) | (np.maximum(red, blue) < 60) | (red > blue + 120)
+    assert found.mask[plainly_ink].mean() < 0.02
+    assert all(found.mask[y, x] for x, y in tissue)
 
 
 def test_inspect_flags_the_slides_that_stand_out(tmp_path):

@@ -229,7 +229,9 @@ def test_the_real_formats_embed_and_one_tissue_matches_itself(real_data, tmp_pat
     for path in slides.values():
         with open_slide(path) as slide:
             pictures[path.name] = slide.overview(8).astype(int)
-    result = coverslip.embed(list(slides.values()), out=tmp_path, mpp=0.499)
+            if path.suffix == ".tiff":
+                assert np.abs(slide.overview(1) - tifffile.imread(path).astype(int)).mean() < 0.5
+    result = coverslip.embed(list(slides.values()), out=tmp_path, mpp=0.499, max_tiles=60)
     assert [outcome.slide for outcome in result.slides if outcome.status != "used"] == ["sm_image"]
     for path in result.folder.glob("*.h5"):
         with h5py.File(path) as file:
@@ -245,5 +247,8 @@ def test_the_real_formats_embed_and_one_tissue_matches_itself(real_data, tmp_pat
         assert np.abs(picture - pictures["CMU-1-Small-Region.svs"]).mean() < 3
         shared = sorted(reference.keys() & features[name].keys())
         assert len(shared) >= 0.95 * len(reference)
-        pairs = (np.array([of[corner] for corner in shared]) for of in (reference, features[name]))
-        assert cosines(*pairs).mean() > 0.98
+        ours, theirs = (np.array([of[at] for at in shared]) for of in (reference, features[name]))
+        # Each file went through lossy compression of its own.
+        assert cosines(ours, theirs).mean() > 0.95
+        nearest = np.linalg.norm(ours[:, None] - theirs, axis=2).argmin(axis=0)
+        assert np.mean(nearest == np.arange(len(shared))) > 0.9

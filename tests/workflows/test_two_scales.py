@@ -28,9 +28,9 @@ def test_train_encodes_each_scale_once_and_predict_needs_only_the_model(
 ):
     encoded, real = [], extraction._encode_slides
 
-    def counting(sources, store, *rest):
-        encoded.append((store.identity.tiling.magnification, len(sources)))
-        return real(sources, store, *rest)
+    def counting(sources, stores, *rest):
+        encoded.extend((store.identity.tiling.magnification, len(sources)) for store in stores)
+        return real(sources, stores, *rest)
 
     monkeypatch.setattr(extraction, "_encode_slides", counting)
     slides, table = slide_cohort / "slides", slide_cohort / "labels.csv"

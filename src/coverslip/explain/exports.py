@@ -15,13 +15,18 @@ from coverslip.slides.tissue import tissue_mask
 from coverslip.units import Floats, MicronsPerPixel, Pixels
 
 _DECIMALS = 4
+_TILE = (
+    '{"type":"Feature","geometry":{"type":"Polygon","coordinates":'
+    "[[[%d,%d],[%d,%d],[%d,%d],[%d,%d],[%d,%d]]]},"
+    '"properties":{"objectType":"tile","color":[%d,%d,%d],"measurements":{MEASUREMENTS}}}'
+)
 _TISSUE = {"objectType": "annotation", "classification": {"name": "Tissue", "color": [0, 158, 115]}}
 
 
 def write_tile_table(path: Path, layout: Layout, scores: Mapping[str, Floats]) -> None:
     """A row for each tile, with its top-left corner on the slide's whole canvas."""
-    rows = zip(layout.coords.tolist(), _rounded(scores), strict=True)
-    write_csv(path, ["x", "y", "side", *scores], ([*xy, layout.side, *of] for xy, of in rows))
+    columns = [*layout.coords.T.tolist(), [layout.side] * len(layout.coords), *_rounded(scores)]
+    write_csv(path, ["x", "y", "side", *scores], zip(*columns, strict=True))
 
 
 def write_geojson(
@@ -32,23 +37,21 @@ def write_geojson(
     thumbnail: Image.Image | None,
 ) -> None:
     """Positions count from the slide's bounds, because QuPath crops to those."""
-    features = (
-        [_feature(rings, _TISSUE) for rings in _tissue(thumbnail, layout)] if thumbnail else []
-    )
+    outlines = _tissue(thumbnail, layout) if thumbnail else ()
+    features = [json.dumps(_feature(rings, _TISSUE), separators=(",", ":")) for rings in outlines]
+    # A slide has thousands of tiles, and filling in text is several times faster than the encoder.
+    names = (json.dumps(name).replace("%", "%%") for name in scores)
+    tile = _TILE.replace("MEASUREMENTS", ",".join(f"{name}:%r" for name in names))
     square = layout.side * np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)])
-    rings = (layout.coords[:, None] - layout.origin + square).tolist()
-    for ring, colour, values in zip(rings, colours.tolist(), _rounded(scores), strict=True):
-        measured = dict(zip(scores, values, strict=True))
-        features.append(
-            _feature([ring], {"objectType": "tile", "color": colour, "measurements": measured})
-        )
-    collection = {"type": "FeatureCollection", "features": features}
-    write_text(path, json.dumps(collection, separators=(",", ":"), check_circular=False))
+    rings = (layout.coords[:, None] - layout.origin + square).reshape(len(colours), -1)
+    columns = [*np.hstack([rings, colours]).T.tolist(), *_rounded(scores)]
+    features += [tile % numbers for numbers in zip(*columns, strict=True)]
+    write_text(path, '{"type":"FeatureCollection","features":[' + ",".join(features) + "]}")
 
 
 def _rounded(scores: Mapping[str, Floats]) -> list[list[float]]:
-    values = np.stack(list(scores.values()), axis=1, dtype=np.float64).round(_DECIMALS)
-    return list(values.tolist())
+    """A list for each column."""
+    return [values.astype(np.float64).round(_DECIMALS).tolist() for values in scores.values()]
 
 
 def _feature(rings: object, properties: Mapping[str, object]) -> dict[str, object]:

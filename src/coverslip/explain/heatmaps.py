@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 from coverslip.explain.fonts import font_for
 from coverslip.explain.outlines import Outlines, draw_outlines
 from coverslip.features.layout import Layout
-from coverslip.methods.base import Heatmap
+from coverslip.methods.heatmap import Heatmap
 from coverslip.settings import Record
 from coverslip.slides.slide import resize
 from coverslip.units import Floats, Integers, Pixels

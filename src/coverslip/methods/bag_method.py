@@ -41,7 +41,8 @@ _MIN_STEPS_PER_EPOCH = 8
 _TILES_PER_SCORING_BATCH = 8192
 # When to stop is judged on samples too, or it would take longer than the training.
 _JUDGED_SAMPLES = 2
-_MOST_GRACE = 16
+# An epoch of samples shows only a little of each bag, so decisive tiles take a while to turn up.
+_EPOCHS_OF_GRACE = 15
 
 
 @dataclass(frozen=True)
@@ -165,11 +166,8 @@ class BagMethod(NetworkMethod):
             logits = _logits(judged, inner.cases, batcher, judging)
             return loss(logits, torch.tensor(inner.targets)).item()
 
-        usual_tiles = int(np.median([case.tiles for case in training.cases]))
-        samples = usual_tiles // self.tiles_per_slide if self.tiles_per_slide else 0
-        lesson = Lesson(
-            steps, batch_losses, inner_loss, epochs_to_see_all=min(samples, _MOST_GRACE)
-        )
+        sampled = 0 < self.tiles_per_slide < np.median([case.tiles for case in training.cases])
+        lesson = Lesson(steps, batch_losses, inner_loss, grace=_EPOCHS_OF_GRACE if sampled else 0)
         return train_network(network, lesson, self, training.advance)
 
 

@@ -15,6 +15,7 @@ from coverslip.features.case import Case, patient_numbers
 from coverslip.jobs import Workers
 from coverslip.machine import usable_cores
 from coverslip.methods.hardware import with_threads
+from coverslip.methods.heatmap import Heatmap
 from coverslip.settings import Record
 from coverslip.tasks.base import Targets, Task
 from coverslip.tasks.folds import deal
@@ -27,8 +28,6 @@ GRAD_CAM_TILES = 4
 
 State: TypeAlias = dict[str, NDArray[Any]]
 """A model as named arrays, which is how it is saved."""
-Heatmap: TypeAlias = Literal["attention", "evidence", "probability"]
-"""`Prediction.attention`, or `tile_logits` as parts of a sum, or as answers in their own right."""
 
 
 def _ignore(_: float) -> None:

@@ -71,8 +71,8 @@ class Lesson:
     """A network's loss on the inner held-out patients."""
     haste: Callable[[str], float] = lambda _: 1
     """By how much a parameter, given its name, learns faster than the schedule says."""
-    epochs_to_see_all: int = 0
-    """Where an epoch is only a sample. A network that has found nothing is given this long."""
+    grace: int = 0
+    """Epochs that a network which has found nothing gets before its patience counts."""
 
 
 @dataclass
@@ -92,7 +92,7 @@ class _History:
 
     def finished(self, schedule: Schedule, lesson: Lesson) -> bool:
         has_learnt = self.inner and min(self.inner) < _CLEAR_GAIN * self.inner[0]
-        grace = max(schedule.warmup_epochs, 0 if has_learnt else lesson.epochs_to_see_all)
+        grace = max(schedule.warmup_epochs, 0 if has_learnt else lesson.grace)
         waited = len(self.inner) - max(self.best_epoch, grace)
         return len(self.inner) >= schedule.epochs or 0 < schedule.patience <= waited
 

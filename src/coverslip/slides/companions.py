@@ -13,6 +13,9 @@ from coverslip.isolation import isolated
 from coverslip.jobs import in_threads
 
 
+_OF_HAMAMATSU = (".jpg", ".jpeg", ".ngr")
+
+
 def companions(path: Path) -> list[Path]:
     """The files that hold the pixels of a slide whose own file is only an index."""
     suffix = path.suffix.lower()
@@ -23,8 +26,8 @@ def companions(path: Path) -> list[Path]:
         index = configparser.ConfigParser(interpolation=None, strict=False)
         with suppress(configparser.Error, UnicodeDecodeError):
             index.read(path, encoding="utf-8-sig")
-        named = {name for section in index.values() for name in section.values()}
-        return sorted(file for file in path.parent.iterdir() if file.name in named)
+        values = (value for section in index.values() for value in section.values())
+        return sorted({path.parent / name for name in values if name.lower().endswith(_OF_HAMAMATSU)})
     return []
 
 

@@ -101,8 +101,8 @@ class TileNetwork(nn.Module):
         if not weights:
             untrained: nn.Module = kind(config, **options)
             return untrained
-        transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
         model, report = kind.from_pretrained(
             None,
             config=config,

@@ -7,7 +7,8 @@ from typing import Self, TypeAlias
 import numpy as np
 
 from coverslip.features.case import Case
-from coverslip.methods.base import GRAD_CAM_TILES, Fit, Heatmap, Method, Model, Training
+from coverslip.methods.base import GRAD_CAM_TILES, Fit, Method, Model, Training
+from coverslip.methods.heatmap import Heatmap
 from coverslip.tasks.base import Task
 from coverslip.units import Floats, Integers
 from coverslip.validation.calibration import Calibration

@@ -17,7 +17,7 @@ from coverslip.slides.slide import Box, Header, Level, Slide
 from coverslip.units import Pixels
 
 # Enough for the blocks under one row of tiles, so that each is decoded once.
-_CACHED_BYTES_OF_TILES, _CACHED_BYTES_OF_STRIPS = 24_000_000, 320_000_000
+_CACHED_BYTES_OF_TILES, _CACHED_BYTES_OF_STRIPS = 24_000_000, 160_000_000
 # Even blank tiles take some bytes each, so a large image cannot be a tiny file.
 _MOST_PIXELS_TO_A_BYTE, _LARGE_IMAGE = 100_000, 100_000_000
 

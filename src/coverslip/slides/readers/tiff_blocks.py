@@ -146,5 +146,5 @@ def _jpeg_header(page: TiffPage) -> bytes | None:
         and (page.samplesperpixel, page.bitspersample) == (3, 8)
     ):
         return None
-    is_rgb = page.photometric == PHOTOMETRIC.RGB and not page.is_jfif
+    is_rgb = page.photometric == PHOTOMETRIC.RGB
     return _START_OF_IMAGE + (_ADOBE_RGB_MARKER if is_rgb else b"") + (page.jpegtables or b"")[2:-2]
