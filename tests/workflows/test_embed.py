@@ -102,6 +102,17 @@ def test_a_table_chooses_slides_and_corrects_their_resolution(tmp_path):
         assert file["coords"].attrs["patch_size_level0"] == 512
 
 
+def test_max_tiles_keeps_some_of_the_same_tiles_and_enlarging_is_said(tmp_path, capsys):
+    write_slide(tmp_path / "a.tif", mpp=0.6)
+    (features, coords), (few, places) = (
+        read(coverslip.embed(tmp_path / "a.tif", out=tmp_path / "out", max_tiles=n).folder / "a.h5")
+        for n in (None, 3)
+    )
+    assert np.array_equal(few, features[[coords.tolist().index(at) for at in places.tolist()]])
+    assert len(few) == 3 < len(features)
+    assert "enlarged to reach 20x (1): a" in capsys.readouterr().out
+
+
 def test_a_cached_encoder_needs_neither_torch_nor_telemetry(slide_cohort, tmp_path):
     coverslip.embed(slide_cohort / "slides/scan001.tif", out=tmp_path / "first", precision="int8")
     program = (

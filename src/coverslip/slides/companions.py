@@ -12,7 +12,6 @@ from coverslip.files import fingerprint
 from coverslip.isolation import isolated
 from coverslip.jobs import in_threads
 
-
 _OF_HAMAMATSU = (".jpg", ".jpeg", ".ngr")
 
 
@@ -27,7 +26,9 @@ def companions(path: Path) -> list[Path]:
         with suppress(configparser.Error, UnicodeDecodeError):
             index.read(path, encoding="utf-8-sig")
         values = (value for section in index.values() for value in section.values())
-        return sorted({path.parent / name for name in values if name.lower().endswith(_OF_HAMAMATSU)})
+        return sorted(
+            {path.parent / name for name in values if name.lower().endswith(_OF_HAMAMATSU)}
+        )
     return []
 
 

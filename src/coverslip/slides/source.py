@@ -89,7 +89,9 @@ class SlideSource:
         return Outcome(
             slide=self.name,
             status=Status.USED if tiles else Status.NO_TISSUE,
-            reason="" if tiles else f"No tile of it has enough clean tissue{where}, so it is left out.",
+            reason=""
+            if tiles
+            else f"No tile of it has enough clean tissue{where}, so it is left out.",
             tiles=tiles,
             mpp=self.mpp,
             file=str(self.path),

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 Checked = TypeVar("Checked")
 _MOST_FAILURES_SHOWN = 10
+_NOTABLY_COARSER = 1.1
 
 
 @dataclass
@@ -193,7 +194,10 @@ class Roster:
                 annotations=drawn,
             )
 
-        return list(self.try_each("Checking slides", check).values())
+        sources = list(self.try_each("Checking slides", check).values())
+        coarse = [one.name for one in sources if one.mpp > _NOTABLY_COARSER * tilings[0].tile_mpp]
+        self._mention(f"Slides that are enlarged to reach {tilings[0].magnification:g}x", coarse)
+        return sources
 
     def try_each(self, title: str, step: Callable[[str], Checked]) -> dict[str, Checked]:
         """Do `step` for each remaining slide. Unreadable ones fail, and the rest go on."""
