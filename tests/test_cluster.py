@@ -2,6 +2,7 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 
 import h5py
@@ -42,14 +43,16 @@ def two_nodes():
 class TestTwoNodes:
     def test_killed_workers_change_nothing(self, two_nodes, slide_cohort, slide_run, tmp_path):
         def kill_midway():
-            killed = 0
-            for sign in ("features/*/scan002.h5", ".unfinished/*/fold0.safetensors"):
-                while not (any(tmp_path.glob(sign)) and (workers := busy_workers())):
-                    if done.wait(0.02):
-                        return killed
-                workers[0].kill()
-                killed += 1
-            return killed
+            """Once among the slides, and once among the folds, whose workers have loaded torch."""
+            signs = [
+                lambda _: any(tmp_path.glob("features/*/*.h5")),
+                lambda worker: any("libtorch" in part.path for part in worker.memory_maps()),
+            ]
+            while signs and not done.wait(0.02):
+                with suppress(psutil.NoSuchProcess, StopIteration):
+                    next(filter(signs[0], busy_workers())).kill()
+                    signs.pop(0)
+            return 2 - len(signs)
 
         done, inputs = threading.Event(), (slide_cohort / "slides", slide_cohort / "labels.csv")
         options = {"target": "grade", "folds": 3, "settings": {"members": 2}}

@@ -35,6 +35,8 @@ app()
 
 
 def start(arguments, **variables):
+    # On one core, even a quick computer is still at work when it is interrupted.
+    variables |= {"COVERSLIP_CORES": "1"} if arguments[0] == "embed" else {}
     return subprocess.Popen(
         [sys.executable, "-c", PROGRAM, *map(str, arguments)],
         env=os.environ | variables,
@@ -82,7 +84,7 @@ def test_a_killed_command_goes_on_where_it_was(commands, slide_run, tmp_path, na
     process = start(command)
     # Each stretch of the work gets its share of kills, however quick it is on this computer.
     stretches = [(".unfinished/*/fold0.safetensors", 0.3), (".unfinished/results/*", 1)]
-    stretches = [*(stretches if name == "train" else []), ("**/*.h5", 0.8), ("..", 1.5)]
+    stretches = [*(stretches if name == "train" else []), ("**/*.h5", 0.4), ("..", 1.5)]
     milestone, longest = stretches[seed % len(stretches)]
     wait_for(tmp_path, milestone, process)
     time.sleep(rng.uniform(0, longest))

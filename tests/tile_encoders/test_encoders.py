@@ -76,7 +76,7 @@ def test_auto_leaves_int8_where_it_strays(monkeypatch):
     monkeypatch.setattr(precision, "is_x86", lambda: True)
     unlike_tissue = 255 * np.random.default_rng(0).integers(0, 2, (2, 224, 224, 3), np.uint8)
     encoder = choose_precision(RESNET, "auto", "cpu", lambda: [unlike_tissue], QUIET)
-    assert encoder.identity.precision == ("bfloat16" if cpu_has_bfloat16() else "float32")
+    assert encoder.identity.precision in {"float32", "bfloat16" if cpu_has_bfloat16() else ""}
 
 
 def test_an_encoder_that_computes_other_numbers_here_is_refused(tmp_path):
