@@ -39,7 +39,7 @@ def write_geojson(
     """Positions count from the slide's bounds, because QuPath crops to those."""
     outlines = _tissue(thumbnail, layout) if thumbnail else ()
     features = [json.dumps(_feature(rings, _TISSUE), separators=(",", ":")) for rings in outlines]
-    # A slide has thousands of tiles, and filling in text is several times faster than the encoder.
+    # A slide has thousands of tiles, and filling in text is about twice as fast as the encoder.
     names = (json.dumps(name).replace("%", "%%") for name in scores)
     tile = _TILE.replace("MEASUREMENTS", ",".join(f"{name}:%r" for name in names))
     square = layout.side * np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)])

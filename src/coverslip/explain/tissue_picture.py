@@ -28,13 +28,11 @@ def tissue_picture(tissue: TissueMap, grid: TileGrid, annotated: Outlines) -> Im
     if grid.side * scale >= _SMALLEST_DRAWN_TILE:
         for left, top, right, bottom in boxes:
             cv2.rectangle(picture, (left, top), (right, bottom), _TILE)
-    mask = cv2.resize(tissue.mask.astype(np.uint8), size, interpolation=cv2.INTER_NEAREST_EXACT)
-    outlines, _ = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-    cv2.drawContours(picture, outlines, -1, _OUTLINE, 2)
-    for kind, found in tissue.artefacts.items():
+    artefacts = [(found, ARTEFACT_COLOURS[kind]) for kind, found in tissue.artefacts.items()]
+    for found, colour in [(tissue.mask, _OUTLINE), *artefacts]:
         shown = cv2.resize(found.astype(np.uint8), size, interpolation=cv2.INTER_NEAREST_EXACT)
         outlines, _ = cv2.findContours(shown, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-        cv2.drawContours(picture, outlines, -1, ARTEFACT_COLOURS[kind], 2)
+        cv2.drawContours(picture, outlines, -1, colour, 2)
     page = Image.fromarray(picture)
     draw_outlines(page, annotated, scale)
     return page

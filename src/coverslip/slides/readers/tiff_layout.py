@@ -79,7 +79,7 @@ def _planes(series: TiffPageSeries) -> Planes:
 
 
 def _is_reduced(page: TiffPage, base: TiffPage) -> bool:
-    """Whether a page is the same picture, allowing for rounding and for padding to whole tiles."""
+    """Whether a page is the same picture, allowing for rounding."""
     if not 0 < page.imagewidth < base.imagewidth or page.samplesperpixel != base.samplesperpixel:
         return False
     expected = base.imagelength * page.imagewidth / base.imagewidth
