@@ -8,9 +8,9 @@ import imagecodecs
 import numpy as np
 import tifffile
 
+from coverslip.slides.grid import tile_grid
 from coverslip.slides.opening import open_slide
 from coverslip.slides.slide import Box, resize
-from coverslip.slides.tiling import tile_grid
 from coverslip.slides.tissue import map_tissue
 
 SQUARE, STORED, MPP = 2048, 256, 0.25

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from coverslip.files import atomic, fingerprint, read_csv, write_csv
+from coverslip.files import atomic, read_csv, write_csv
+from coverslip.fingerprints import fingerprint
 
 
 def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path):

@@ -1,29 +1,16 @@
 """Messages and progress bars, readable in a terminal, a notebook and a log file."""
 
-import os
-import shlex
-import subprocess
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import timedelta
-from pathlib import Path
 
 from rich.console import Console, RenderableType
 from rich.progress import BarColumn, Progress, TextColumn
 
+from coverslip.wording import duration
+
 _SECONDS_BETWEEN_LOG_LINES = 30
-
-
-def duration(seconds: float) -> str:
-    """A time as h:mm:ss."""
-    return str(timedelta(seconds=round(seconds)))
-
-
-def as_argument(path: Path) -> str:
-    """A path in a command that the user may copy."""
-    return subprocess.list2cmdline([path]) if os.name == "nt" else shlex.quote(str(path))
 
 
 @dataclass

@@ -1,7 +1,8 @@
 import numpy as np
 from PIL import Image
 
-from coverslip.explain.heatmaps import Backdrop, ColourScale
+from coverslip.explain.colour_scale import ColourScale
+from coverslip.explain.heatmaps import Backdrop
 from coverslip.features.layout import Layout
 
 

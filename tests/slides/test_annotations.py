@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 import coverslip
 from coverslip.slides.annotation_files import read_annotations
 from coverslip.slides.annotations import Annotations
+from coverslip.slides.grid import TileGrid
 from coverslip.slides.opening import open_slide
-from coverslip.slides.tiling import TileGrid
 
 
 def shoelace(points):

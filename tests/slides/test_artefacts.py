@@ -10,10 +10,11 @@ from PIL import Image
 
 import coverslip
 from coverslip.slides.drawing import Stain
+from coverslip.slides.grid import TileGrid
 from coverslip.slides.opening import open_slide
 from coverslip.slides.slide import Header, Level, Slide
 from coverslip.slides.synthetic import draw_slide, write_pyramid
-from coverslip.slides.tiling import TileGrid, Tiling
+from coverslip.slides.tiling import Tiling
 from coverslip.slides.tissue import map_tissue
 
 # The light that each lets through.

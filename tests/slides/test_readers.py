@@ -8,12 +8,12 @@ from cohorts import damage_a_tile, write_slide
 from PIL import Image
 
 from coverslip.errors import SlideError
+from coverslip.slides.grid import read_tiles, tile_grid
 from coverslip.slides.opening import open_slide, resolution
 from coverslip.slides.readers.choice import open_here
 from coverslip.slides.readers.scanner import OpenSlideReader
 from coverslip.slides.readers.tiff import TiffReader
 from coverslip.slides.slide import Box
-from coverslip.slides.tiling import read_tiles, tile_grid
 from coverslip.slides.tissue import map_tissue
 
 

@@ -3,10 +3,12 @@ import pytest
 from cohorts import write_slide
 
 from coverslip.slides import tile_cache
+from coverslip.slides.grid import TileGrid, read_tiles
 from coverslip.slides.opening import open_slide
 from coverslip.slides.source import check_slide
-from coverslip.slides.tile_cache import TileCache, TiledSlide, TilePool
-from coverslip.slides.tiling import TileGrid, Tiling, read_tiles
+from coverslip.slides.tile_cache import TileCache, TiledSlide
+from coverslip.slides.tile_pool import TilePool
+from coverslip.slides.tiling import Tiling
 
 GRID = TileGrid(np.array([[0, 0], [256, 0], [256, 256]]), 256)
 

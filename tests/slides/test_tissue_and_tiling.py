@@ -6,8 +6,9 @@ from hypothesis import strategies as st
 
 from coverslip.errors import SlideError
 from coverslip.slides.drawing import Nuclei, Stain, draw_tissue
+from coverslip.slides.grid import tile_grid
 from coverslip.slides.synthetic import draw_slide
-from coverslip.slides.tiling import Tiling, tile_grid
+from coverslip.slides.tiling import Tiling
 from coverslip.slides.tissue import TissueMap, tissue_mask
 
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from coverslip.errors import InputError, counted
-from coverslip.progress import as_argument, duration
+from coverslip.errors import InputError
+from coverslip.wording import as_argument, counted, duration
 
 if TYPE_CHECKING:
     from coverslip.workflows.encoders import Encoders

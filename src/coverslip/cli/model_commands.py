@@ -15,7 +15,7 @@ from coverslip.cli.messages import (
 )
 from coverslip.cli.options import CHECKS, LABELS, LEARNING, SLIDES, option
 from coverslip.errors import InputError
-from coverslip.progress import as_argument
+from coverslip.wording import as_argument
 
 
 def demo(

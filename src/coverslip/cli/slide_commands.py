@@ -14,7 +14,7 @@ from coverslip.cli.messages import (
     show_inspection,
 )
 from coverslip.cli.options import SLIDES, option
-from coverslip.progress import as_argument
+from coverslip.wording import as_argument
 
 
 def inspect(

@@ -13,9 +13,10 @@ from coverslip.cohort.frames import Frame
 from coverslip.cohort.rows import LabelRow, refuse_contradictions
 from coverslip.cohort.tables import Row, Table, column_key, read_table
 from coverslip.cohort.tcga import SlideKind, barcode
-from coverslip.errors import InputError, listing
+from coverslip.errors import InputError
 from coverslip.settings import OneOrMore, Record
 from coverslip.slides.names import slide_name
+from coverslip.wording import listing
 
 # In order of preference: the GDC's `case_id` is a UUID, and its barcode is in the columns before.
 SLIDE_COLUMNS = (

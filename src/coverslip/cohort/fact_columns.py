@@ -8,7 +8,8 @@ from coverslip.cohort.facts import Facts
 from coverslip.cohort.rows import LabelRow, refuse_differences
 from coverslip.cohort.tables import Table
 from coverslip.cohort.values import holds_numbers, names_in, values_in
-from coverslip.errors import InputError, listing
+from coverslip.errors import InputError
+from coverslip.wording import listing
 
 # A column called "site" is as often the organ.
 SITE_COLUMNS = (

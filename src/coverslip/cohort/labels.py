@@ -14,8 +14,9 @@ from coverslip.cohort.shaping import shape
 from coverslip.cohort.tables import Table
 from coverslip.cohort.tcga import barcode
 from coverslip.cohort.values import values_in
-from coverslip.errors import InputError, listing
+from coverslip.errors import InputError
 from coverslip.slides.opening import COARSEST_MPP, FINEST_MPP
+from coverslip.wording import listing
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ from coverslip.cohort.cells import tidy
 from coverslip.cohort.facts import Facts
 from coverslip.cohort.labels import Labels
 from coverslip.cohort.rows import LabelRow
-from coverslip.errors import InputError, listing
+from coverslip.errors import InputError
+from coverslip.wording import listing
 
 
 @dataclass(frozen=True)

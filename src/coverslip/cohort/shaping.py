@@ -8,7 +8,8 @@ from coverslip.cohort.cells import label_key
 from coverslip.cohort.question import Question
 from coverslip.cohort.rows import LabelRow
 from coverslip.cohort.vocabulary import polarity
-from coverslip.errors import InputError, listing
+from coverslip.errors import InputError
+from coverslip.wording import listing
 
 EVENT, NO_EVENT = "yes", "no"
 

@@ -15,8 +15,9 @@ import webencodings
 
 from coverslip.cohort.cells import is_missing, tidy
 from coverslip.cohort.frames import Frame
-from coverslip.errors import InputError, SlideError, listing
+from coverslip.errors import InputError, SlideError
 from coverslip.isolation import isolated
+from coverslip.wording import listing
 
 MAX_BYTES, MAX_CELLS = 200_000_000, 50_000_000
 _WORKBOOK_SUFFIXES = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}

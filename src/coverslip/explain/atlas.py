@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from coverslip.explain.heatmaps import ColourScale
+from coverslip.explain.colour_scale import ColourScale
 from coverslip.settings import Record
 
 FOLDER, INDEX = "heatmaps", "index.json"

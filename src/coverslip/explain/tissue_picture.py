@@ -5,7 +5,7 @@ import numpy as np
 from PIL import Image
 
 from coverslip.explain.outlines import Outlines, draw_outlines
-from coverslip.slides.tiling import TileGrid
+from coverslip.slides.grid import TileGrid
 from coverslip.slides.tissue import BLUR, EDGE, INK, TissueMap
 
 ARTEFACT_COLOURS = {INK: (230, 159, 0), EDGE: (86, 180, 233), BLUR: (0, 60, 200)}

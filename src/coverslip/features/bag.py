@@ -21,8 +21,9 @@ from coverslip.features.matrix import Matrix
 from coverslip.isolation import isolated
 from coverslip.machine import usable_memory
 from coverslip.settings import digest
+from coverslip.slides.grid import TileGrid
 from coverslip.slides.source import SlideSource
-from coverslip.slides.tiling import TileGrid, Tiling
+from coverslip.slides.tiling import Tiling
 from coverslip.units import Floats, Integers
 
 # This many tiles stay in a core's cache while they are measured.

@@ -10,7 +10,8 @@ import numpy as np
 from coverslip.features.bag import Bag
 from coverslip.features.layout import Layout
 from coverslip.slides.source import SlideSource
-from coverslip.slides.tile_cache import TileCache, TiledSlide, TilePool
+from coverslip.slides.tile_cache import TileCache, TiledSlide
+from coverslip.slides.tile_pool import TilePool
 from coverslip.units import Floats, Integers
 
 

@@ -5,27 +5,25 @@ from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from itertools import groupby
-from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 
 from coverslip.errors import LostJobError, SlideError
-from coverslip.features.store import FeatureStore, thumbnail_of
+from coverslip.features.store import FeatureStore
 from coverslip.files import sweep
 from coverslip.jobs import Workers, in_threads
 from coverslip.machine import usable_cores
 from coverslip.progress import Bar, Reporter
+from coverslip.slides.grid import TileGrid
 from coverslip.slides.opening import open_slide
 from coverslip.slides.outcomes import UNREADABLE, Outcome, failure
 from coverslip.slides.slide import Slide
 from coverslip.slides.source import SlideSource
-from coverslip.slides.tiling import TileGrid, Tiling
+from coverslip.slides.thumbnail import thumbnail_of
 from coverslip.tile_encoders.spec import Encoder
 from coverslip.tile_encoders.stored import StoredEncoder
-from coverslip.units import Floats, Pixels, TilePixels
-
-_SAMPLED_SLIDES, _TILES_OF_EACH, _FEWEST_SAMPLED = 8, 2, 8
+from coverslip.units import Floats
 
 
 @dataclass(eq=False)
@@ -194,18 +192,3 @@ def _save(
             with suppress(_AbandonedError):
                 store.write(work.source, work.grids[store], work.thumbnail, checked(of_store))
     advance(1 - done, 0)
-
-
-def sample_tiles(sources: Sequence[SlideSource], tiling: Tiling, size: TilePixels) -> list[Pixels]:
-    """A few tiles from each of a few slides, spread evenly over the cohort."""
-    chosen = sources[:: ceil(len(sources) / _SAMPLED_SLIDES)]
-
-    def sample(source: SlideSource) -> Pixels | None:
-        with suppress(*UNREADABLE), open_slide(source.path) as slide:
-            _, grid = source.survey(slide, tiling)
-            parts = np.array_split(grid.coords, max(_TILES_OF_EACH, _FEWEST_SAMPLED // len(chosen)))
-            if middles := [part[len(part) // 2] for part in parts if len(part)]:
-                return source.read_tiles(slide, TileGrid(np.array(middles), grid.side), size)
-        return None
-
-    return [tiles for tiles in in_threads(sample, chosen) if tiles is not None]

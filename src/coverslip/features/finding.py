@@ -3,11 +3,12 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from coverslip.errors import InputError, listing
+from coverslip.errors import InputError
 from coverslip.features.identity import FeatureIdentity
 from coverslip.features.store import FeatureStore
 from coverslip.slides.discovery import by_name, find_files, find_slides
 from coverslip.slides.names import FEATURE_SUFFIXES, slide_name
+from coverslip.wording import listing
 
 # CLAM and TRIDENT keep coordinates and pictures in these, beside their features.
 _BESIDE_FEATURES = {"patches", "masks", "stitches", "thumbnails", "contours", "visualization"}

@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 import numpy as np
 
-from coverslip.slides.tiling import TileGrid
+from coverslip.slides.grid import TileGrid
 from coverslip.units import Floats, Integers, SlidePixels
 
 _USUAL_SIDE = SlidePixels(256)

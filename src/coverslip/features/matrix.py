@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coverslip.errors import InputError, SlideError
-from coverslip.files import stamp
+from coverslip.fingerprints import stamp
 from coverslip.units import Floats, Integers
 
 MAX_VALUES = 2_000_000_000

@@ -1,24 +1,15 @@
-"""What a user asks of features, and the encoder that answers it."""
+"""What a user asks of features."""
 
-from collections.abc import Sequence
-from functools import cache
-from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
 
 from coverslip.errors import InputError
-from coverslip.features.extraction import sample_tiles
 from coverslip.features.identity import FeatureIdentity
-from coverslip.features.store import FeatureStore
-from coverslip.progress import Reporter
 from coverslip.slides.opening import COARSEST_MPP, FINEST_MPP
-from coverslip.slides.source import SlideSource
 from coverslip.slides.tiling import TileOptions, Tiling
 from coverslip.tile_encoders.lookup import find_encoder
-from coverslip.tile_encoders.precision import choose_precision
 from coverslip.tile_encoders.spec import Precision
-from coverslip.tile_encoders.stored import StoredEncoder
 
 
 class FeatureOptions(TileOptions):
@@ -64,35 +55,3 @@ class FeatureOptions(TileOptions):
         tiling = identity.tiling.model_dump(include=set(TileOptions.model_fields))
         made_with = {"encoder": encoder, "precision": identity.encoder.precision}
         return self.model_copy(update=tiling | made_with)
-
-
-def choose_encoder(
-    options: FeatureOptions,
-    sources: Sequence[SlideSource],
-    root: Path | None,
-    device: str,
-    reporter: Reporter,
-) -> StoredEncoder:
-    """The encoder that already made features under `root`, so that they mix, or else a new one."""
-    origin = find_encoder(options.encoder)
-    spec = origin.spec
-    earlier = [
-        store
-        for store in (FeatureStore.all_under(root) if root else [])
-        if store.identity.encoder.spec == spec
-        and options.precision in {"auto", store.identity.encoder.precision}
-    ]
-
-    def head_start(store: FeatureStore) -> tuple[bool, int]:
-        finished = sum(store.path(source.name).exists() for source in sources)
-        return store.identity.tiling == options.tiling, finished
-
-    if earlier:
-        return max(earlier, key=head_start).encoder
-    return choose_precision(
-        origin,
-        options.precision,
-        device,
-        cache(lambda: sample_tiles(sources, options.tiling, spec.input_size)),
-        reporter,
-    )

@@ -9,7 +9,6 @@ from typing import Self
 
 import h5py
 import numpy as np
-from PIL import Image
 
 from coverslip.errors import InputError, SlideError
 from coverslip.features.formats import PROVENANCE_ATTRIBUTE, read_contents
@@ -17,14 +16,13 @@ from coverslip.features.identity import FeatureIdentity, Provenance
 from coverslip.files import atomic, sweep
 from coverslip.isolation import isolated
 from coverslip.settings import digest
+from coverslip.slides.grid import TileGrid
 from coverslip.slides.source import SlideSource
-from coverslip.slides.tiling import TileGrid, Tiling
-from coverslip.slides.tissue import TissueMap
+from coverslip.slides.tiling import Tiling
 from coverslip.tile_encoders.stored import StoredEncoder
 from coverslip.units import Floats
 
 _IDENTITY, _ENCODER = "identity.json", "encoder"
-_THUMBNAIL_SIDE = 1400
 
 
 class _OvertakenError(Exception):
@@ -154,14 +152,3 @@ class FeatureStore:
 def _provenance_and_tiles(path: Path) -> tuple[Provenance | None, int]:
     contents = read_contents(path)
     return contents.provenance, contents.matrix.shape[0]
-
-
-def thumbnail_of(source: SlideSource, tissue: TissueMap) -> bytes:
-    """A JPEG that spans exactly the slide, so that heatmaps need no slide."""
-    extent = (source.width / tissue.downsample, source.height / tissue.downsample)
-    shrink = min(1, _THUMBNAIL_SIDE / max(extent))
-    size = (max(1, round(extent[0] * shrink)), max(1, round(extent[1] * shrink)))
-    picture = Image.fromarray(tissue.overview).resize(size, Image.Resampling.BOX, (0, 0, *extent))
-    jpeg = io.BytesIO()
-    picture.save(jpeg, "JPEG", quality=80)
-    return jpeg.getvalue()

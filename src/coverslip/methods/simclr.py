@@ -17,7 +17,7 @@ from coverslip.methods.base import LearningCurve
 from coverslip.methods.hardware import mixed_precision, place
 from coverslip.methods.loop import Lesson, Schedule, seeded, train_network
 from coverslip.networks.contrastive import RandomView, contrastive_loss, with_projection_head
-from coverslip.slides.tile_cache import TilePool
+from coverslip.slides.tile_pool import TilePool
 from coverslip.tile_encoders.network import TileNetwork
 from coverslip.units import Integers, Mask
 

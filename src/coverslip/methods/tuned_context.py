@@ -14,7 +14,8 @@ from coverslip.methods.network_method import load_weights, weights_of
 from coverslip.methods.simclr import SimclrSettings, tune
 from coverslip.settings import digest
 from coverslip.slides.opening import open_slide
-from coverslip.slides.tile_cache import TileCache, TiledSlide, TilePool, share_out
+from coverslip.slides.tile_cache import TileCache, TiledSlide
+from coverslip.slides.tile_pool import TilePool, share_out
 from coverslip.tile_encoders.network import TileNetwork
 from coverslip.tile_encoders.spec import EncoderSpec
 from coverslip.tile_encoders.torch_runtime import TorchEncoder

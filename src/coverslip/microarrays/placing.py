@@ -5,9 +5,9 @@ from itertools import product
 
 import numpy as np
 
-from coverslip.errors import counted, listing
 from coverslip.microarrays.layout import Layout
 from coverslip.units import Integers
+from coverslip.wording import counted, listing
 
 _TURNS = (0, 90, 180, 270)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from math import ceil
 from typing import Self
 
-from coverslip.errors import SlideError, counted, listing
+from coverslip.errors import SlideError
 from coverslip.microarrays.cores import Core
 from coverslip.microarrays.detection import find_cores
 from coverslip.microarrays.grid import find_grid
@@ -13,6 +13,7 @@ from coverslip.microarrays.layout import Layout
 from coverslip.microarrays.placing import doubts_about, fits_otherwise, on_sheet, oriented
 from coverslip.slides.slide import Slide
 from coverslip.units import Pixels
+from coverslip.wording import counted, listing
 
 MOST_CORES = 3000
 _OVERVIEW_SIDE = 1600

@@ -8,12 +8,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from coverslip.errors import InputError, listing
+from coverslip.errors import InputError
 from coverslip.mutations.calls import Calls, FileOptions
 from coverslip.mutations.consequences import changes_protein
 from coverslip.mutations.maf import read_maf
 from coverslip.mutations.regions import Regions
 from coverslip.mutations.vcf import read_vcf
+from coverslip.wording import listing
 
 _IDENTITY = ["chromosome", "position", "reference", "alternative"]
 

@@ -10,7 +10,7 @@ from typing import IO, Self
 import pandas as pd
 
 from coverslip.cohort.tcga import barcode
-from coverslip.errors import InputError, listing
+from coverslip.errors import InputError
 from coverslip.mutations.calls import (
     FREQUENCY_NAMES,
     Calls,
@@ -19,6 +19,7 @@ from coverslip.mutations.calls import (
     highest_frequency,
     plain_chromosome,
 )
+from coverslip.wording import listing
 
 _FIRST_SAMPLE, _RECORDS_AT_ONCE = 9, 20_000
 _COLUMNS = (

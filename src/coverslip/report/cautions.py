@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from coverslip.errors import counted, listing, spoken
 from coverslip.report.measurements import Measurements
 from coverslip.report.study import Study
 from coverslip.slides.outcomes import Status
 from coverslip.validation.covariates import CLINICAL_ONLY
 from coverslip.validation.familiarity import FAMILIAR_SHARE
+from coverslip.wording import counted, listing, spoken
 
 _SMALL_CLASS = 30
 # In standard errors, before a shortfall is put down to more than chance.

@@ -12,8 +12,8 @@ from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 from sklearn.preprocessing import normalize
 
+from coverslip.explain.jpeg import as_jpeg
 from coverslip.report.canvas import COLOURS, GREY, Plot, plot
-from coverslip.report.gallery import as_jpeg
 from coverslip.units import Floats, Integers, Pixels
 
 EXAMPLE_SIDE = 112

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import simplejpeg
 from PIL import Image
 
 from coverslip.explain.atlas import FOLDER
 from coverslip.explain.exports import write_geojson, write_tile_table
 from coverslip.explain.heatmaps import Backdrop, with_legend
+from coverslip.explain.jpeg import as_jpeg
 from coverslip.explain.sheets import both_ends, grad_cam_sheet, sheet
 from coverslip.features.case import pixels_of
 from coverslip.jobs import in_threads
@@ -75,13 +75,6 @@ def _write(
     for title, page in pages.items():
         (folder / files[title]).write_bytes(as_jpeg(np.asarray(page)))
     return Preview(name, study.cases[slide.position].name, files, jpeg)
-
-
-def as_jpeg(pixels: Pixels, quality: int = 85) -> bytes:
-    """A picture for a page or a file."""
-    return bytes(
-        simplejpeg.encode_jpeg(np.ascontiguousarray(pixels), quality, colorsubsampling="420")
-    )
 
 
 def _fitted(picture: Image.Image, side: int) -> Pixels:

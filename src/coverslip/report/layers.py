@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from coverslip.explain.atlas import Atlas, AtlasSlide, Call, Layer
-from coverslip.explain.heatmaps import ColourScale
+from coverslip.explain.colour_scale import ColourScale
 from coverslip.report.answers import Answer
 from coverslip.report.mapped_slide import MappedSlide
 from coverslip.report.study import Study

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from coverslip.features.bag import Bag
 from coverslip.features.layout import Layout
 from coverslip.slides.annotations import Annotations
+from coverslip.slides.grid import read_tiles
 from coverslip.slides.opening import open_slide
 from coverslip.slides.outcomes import UNREADABLE
 from coverslip.slides.source import SlideSource
-from coverslip.slides.tiling import read_tiles
 from coverslip.units import Integers, Pixels, TilePixels
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from coverslip import __version__
-from coverslip.errors import counted, spoken
 from coverslip.methods.base import Method
 from coverslip.methods.loop import Schedule
 from coverslip.report.measurements import Measurements
@@ -11,6 +10,7 @@ from coverslip.report.study import Design, Study
 from coverslip.slides.outcomes import Status
 from coverslip.validation.covariates import BOTH
 from coverslip.validation.familiarity import FAMILIAR_SHARE
+from coverslip.wording import counted, spoken
 
 
 def methods_paragraph(study: Study, measured: Measurements) -> str:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coverslip.report.gallery import as_jpeg
+from coverslip.explain.jpeg import as_jpeg
 from coverslip.report.mapped_slide import MappedSlide
 from coverslip.report.study import Study
 from coverslip.tasks.classification import Classification

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from coverslip.errors import counted, spoken
 from coverslip.report.cautions import cautions
 from coverslip.report.measurements import Measurements
 from coverslip.report.names import FIGURES
@@ -13,6 +12,7 @@ from coverslip.settings import Record
 from coverslip.tasks.classification import Classification
 from coverslip.validation.covariates import CLINICAL_ONLY
 from coverslip.validation.intervals import Figure
+from coverslip.wording import counted, spoken
 
 # The interval's low end decides the wording, so a small cohort cannot earn a strong word by luck.
 # Both are shares of the way from chance to perfect: for an AUC, 0.8 and 0.7.

@@ -9,7 +9,8 @@ import shapely
 from shapely.affinity import translate
 from shapely.geometry.base import BaseGeometry
 
-from coverslip.slides.tiling import TileGrid, Tiling
+from coverslip.slides.grid import TileGrid
+from coverslip.slides.tiling import Tiling
 from coverslip.units import Floats, Mask
 
 

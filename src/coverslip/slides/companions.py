@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from coverslip.errors import SlideError
-from coverslip.files import fingerprint
+from coverslip.fingerprints import fingerprint
 from coverslip.isolation import isolated
 from coverslip.jobs import in_threads
 

@@ -11,11 +11,12 @@ import numpy as np
 from coverslip.errors import SlideError
 from coverslip.settings import digest
 from coverslip.slides.companions import slide_fingerprint
+from coverslip.slides.grid import TileGrid, read_tiles, tile_grid
 from coverslip.slides.opening import open_slide, resolution
 from coverslip.slides.outcomes import Outcome, Status
 from coverslip.slides.slide import Slide
 from coverslip.slides.stain import Correction, StainMethod, fit_correction
-from coverslip.slides.tiling import TileGrid, Tiling, read_tiles, tile_grid
+from coverslip.slides.tiling import Tiling
 from coverslip.slides.tissue import TissueMap, map_tissue, tissue_mask
 from coverslip.units import MicronsPerPixel, Pixels, SlidePixels, TilePixels
 

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 import numpy as np
 
 from coverslip.cohort.question import Label
-from coverslip.errors import InputError, counted, listing
+from coverslip.errors import InputError
 from coverslip.tasks.base import Loss, Scored, Targets, Task, Vote, share, weight_below
 from coverslip.units import Floats, Integers, Mask
+from coverslip.wording import counted, listing
 
 if TYPE_CHECKING:
     from torch import Tensor

@@ -10,11 +10,12 @@ from coverslip.cohort.question import Label, Question
 from coverslip.cohort.shaping import EVENT, NO_EVENT
 from coverslip.cohort.values import MOST_NUMBERED_CLASSES
 from coverslip.cohort.vocabulary import evident_order, polarity
-from coverslip.errors import InputError, listing
+from coverslip.errors import InputError
 from coverslip.tasks.classification import Classification
 from coverslip.tasks.ordinal import Ordinal
 from coverslip.tasks.regression import Regression
 from coverslip.tasks.survival import Survival
+from coverslip.wording import listing
 
 AnyTask: TypeAlias = Classification | Ordinal | Regression | Survival
 """Every kind of task that a model can be stored with."""

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, ClassVar, Literal, Self
 import numpy as np
 
 from coverslip.cohort.question import Label
-from coverslip.errors import counted
 from coverslip.settings import Record
 from coverslip.tasks.base import Loss, Scored, Targets, share, weight_below
 from coverslip.tasks.scalar import Scalar, quartiles
 from coverslip.units import Floats, Integers
+from coverslip.wording import counted
 
 if TYPE_CHECKING:
     from torch import Tensor

@@ -7,10 +7,10 @@ import numpy as np
 
 from coverslip.cohort.question import Label
 from coverslip.cohort.shaping import EVENT
-from coverslip.errors import counted
 from coverslip.tasks.base import Loss, Scored, Targets, share
 from coverslip.tasks.scalar import Scalar, quartiles
 from coverslip.units import Floats, Integers
+from coverslip.wording import counted
 
 if TYPE_CHECKING:
     from torch import Tensor

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from coverslip.errors import InputError
-from coverslip.files import checksum
+from coverslip.fingerprints import checksum
 from coverslip.settings import Record
 from coverslip.tile_encoders.spec import EncoderSpec
 from coverslip.tile_encoders.table import ENCODERS

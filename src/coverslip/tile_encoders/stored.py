@@ -17,7 +17,8 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
 from coverslip.errors import InputError
-from coverslip.files import atomic, checksum, sweep
+from coverslip.files import atomic, sweep
+from coverslip.fingerprints import checksum
 from coverslip.machine import usable_cores
 from coverslip.progress import Reporter
 from coverslip.settings import Record, digest

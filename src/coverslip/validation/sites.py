@@ -16,9 +16,10 @@ from coverslip.tasks.classification import Classification
 from coverslip.tasks.folds import deal_groups
 from coverslip.units import Floats, Integers
 from coverslip.validation.calibration import USUAL_COVERAGE, Calibration
-from coverslip.validation.crossval import each_fold, in_cohort_order, training_for, untrainable
+from coverslip.validation.crossval import each_fold, in_cohort_order, training_for
 from coverslip.validation.intervals import Figure, Yardstick
 from coverslip.validation.score import together
+from coverslip.validation.sufficiency import untrainable
 
 _FOLDS = 5
 _MOST_SITES_TOLD_APART = 30

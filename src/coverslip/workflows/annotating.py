@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from coverslip.errors import InputError, counted, listing
+from coverslip.errors import InputError
 from coverslip.jobs import in_threads
 from coverslip.slides.tiling import TileOptions
 from coverslip.units import AnyPath
+from coverslip.wording import counted, listing
 from coverslip.workflows.roster import Roster
 
 

@@ -2,17 +2,18 @@
 
 from collections.abc import Mapping
 
-from coverslip.errors import InputError, SlideError, counted, listing
+from coverslip.errors import InputError, SlideError
 from coverslip.features.bag import Bag
-from coverslip.features.store import thumbnail_of
 from coverslip.jobs import in_threads
 from coverslip.slides.companions import slide_fingerprint
 from coverslip.slides.discovery import as_paths, find_slides
 from coverslip.slides.opening import open_slide, resolution
 from coverslip.slides.outcomes import UNREADABLE, failure
 from coverslip.slides.source import SlideSource
+from coverslip.slides.thumbnail import thumbnail_of
 from coverslip.slides.tissue import map_tissue
 from coverslip.slides.walking import Inputs
+from coverslip.wording import counted, listing
 from coverslip.workflows.roster import Roster
 
 

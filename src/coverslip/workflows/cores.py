@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from coverslip.errors import InputError, SlideError, counted, listing
+from coverslip.errors import InputError, SlideError
 from coverslip.explain.core_picture import core_picture
 from coverslip.features.options import FeatureOptions
 from coverslip.files import write_csv
@@ -23,6 +23,7 @@ from coverslip.slides.outcomes import UNREADABLE, Outcome, Status, failure, writ
 from coverslip.slides.pyramid import save_pyramid
 from coverslip.slides.walking import Inputs
 from coverslip.units import AnyPath
+from coverslip.wording import counted, listing
 from coverslip.workflows.output_folder import OutputFolder
 from coverslip.workflows.results import SlideResults
 from coverslip.workflows.roster import Roster

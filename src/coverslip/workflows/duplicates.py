@@ -3,9 +3,10 @@
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
-from coverslip.errors import InputError, counted, listing
+from coverslip.errors import InputError
 from coverslip.methods.scaling import Scaling
 from coverslip.tile_encoders.stored import StoredEncoder
+from coverslip.wording import counted, listing
 from coverslip.workflows.intake import Intake
 from coverslip.workflows.roster import Roster
 

@@ -6,8 +6,9 @@ from typing import Any
 
 from coverslip.cluster import workers_on
 from coverslip.cohort.columns import TableOptions
+from coverslip.features.encoder_choice import choose_encoder
 from coverslip.features.extraction import extract
-from coverslip.features.options import FeatureOptions, choose_encoder
+from coverslip.features.options import FeatureOptions
 from coverslip.features.store import FeatureStore
 from coverslip.jobs import Workers
 from coverslip.progress import Reporter

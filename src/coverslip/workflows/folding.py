@@ -7,12 +7,13 @@ import numpy as np
 
 from coverslip.cohort.facts import Facts
 from coverslip.cohort.numbers import number
-from coverslip.errors import InputError, counted, listing
+from coverslip.errors import InputError
 from coverslip.features.case import numbered
 from coverslip.tasks.base import Task
 from coverslip.tasks.folds import deal, deal_groups
 from coverslip.units import Integers
-from coverslip.validation.crossval import untrainable
+from coverslip.validation.sufficiency import untrainable
+from coverslip.wording import counted, listing
 from coverslip.workflows.roster import Roster
 from coverslip.workflows.run_settings import MOST_FOLDS, RunSettings
 

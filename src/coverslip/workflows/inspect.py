@@ -13,24 +13,27 @@ from coverslip.cohort.columns import TableOptions
 from coverslip.cohort.frames import GivenTable
 from coverslip.cohort.labels import read_labels
 from coverslip.cohort.question import Question
-from coverslip.errors import InputError, listing
+from coverslip.errors import InputError
 from coverslip.explain.tissue_picture import tissue_picture
-from coverslip.features.options import FeatureOptions, choose_encoder
+from coverslip.features.encoder_choice import choose_encoder
+from coverslip.features.options import FeatureOptions
 from coverslip.jobs import in_threads
 from coverslip.machine import usable_cores
 from coverslip.progress import Reporter
 from coverslip.report.contact_sheet import PAGE, PICTURES, write_contact_sheet
 from coverslip.slides.annotations import Annotations
+from coverslip.slides.grid import read_tiles
 from coverslip.slides.opening import open_slide
 from coverslip.slides.outcomes import write_outcomes
 from coverslip.slides.quality import Quality, standing_out
 from coverslip.slides.source import SlideSource
-from coverslip.slides.tiling import Tiling, read_tiles
+from coverslip.slides.tiling import Tiling
 from coverslip.slides.walking import Inputs
 from coverslip.tile_encoders.devices import choose_device
 from coverslip.tile_encoders.lookup import find_encoder
 from coverslip.tile_encoders.spec import Encoder
 from coverslip.units import AnyPath, Pixels, TilePixels
+from coverslip.wording import listing
 from coverslip.workflows.annotating import attach_annotations
 from coverslip.workflows.output_folder import OutputFolder
 from coverslip.workflows.results import SlideResults

@@ -11,7 +11,7 @@ from coverslip.features.bag import Bag, read_bag
 from coverslip.features.case import Case
 from coverslip.features.finding import find_inputs
 from coverslip.features.identity import FeatureIdentity, FeatureKind
-from coverslip.features.store import FeatureStore, thumbnail_of
+from coverslip.features.store import FeatureStore
 from coverslip.jobs import Workers
 from coverslip.methods.base import Method
 from coverslip.progress import Reporter
@@ -20,6 +20,7 @@ from coverslip.slides.discovery import as_paths
 from coverslip.slides.opening import open_slide
 from coverslip.slides.outcomes import Outcome, Status
 from coverslip.slides.source import SlideSource
+from coverslip.slides.thumbnail import thumbnail_of
 from coverslip.slides.tile_cache import TileCache, TiledSlide
 from coverslip.slides.tiling import Tiling
 from coverslip.slides.walking import Inputs

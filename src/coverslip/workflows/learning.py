@@ -8,7 +8,7 @@ from coverslip import __version__
 from coverslip.cohort.tcga import barcode
 from coverslip.jobs import Workers
 from coverslip.methods.base import Fit, Method, Training
-from coverslip.progress import Reporter, duration
+from coverslip.progress import Reporter
 from coverslip.report.page import write_report
 from coverslip.report.study import Design
 from coverslip.settings import digest
@@ -18,6 +18,7 @@ from coverslip.validation.covariates import ClinicalModel, cross_validate_covari
 from coverslip.validation.crossval import HeldOut, cross_validate
 from coverslip.validation.familiarity import Familiarity
 from coverslip.validation.scoring import Predictor, shared_focus
+from coverslip.wording import duration
 from coverslip.workflows.folding import Folds
 from coverslip.workflows.intake import Intake
 from coverslip.workflows.output_folder import OutputFolder

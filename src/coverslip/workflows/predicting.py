@@ -11,7 +11,7 @@ from coverslip.cohort.columns import TableOptions
 from coverslip.cohort.labels import read_labels
 from coverslip.cohort.question import Question
 from coverslip.cohort.tcga import barcode
-from coverslip.errors import InputError, listing
+from coverslip.errors import InputError
 from coverslip.features.case import Case
 from coverslip.features.options import FeatureOptions
 from coverslip.methods.hardware import with_threads
@@ -24,6 +24,7 @@ from coverslip.tile_encoders.devices import choose_device, is_here
 from coverslip.validation.covariates import ClinicalModel, as_results
 from coverslip.validation.crossval import HeldOut
 from coverslip.validation.scoring import shared_focus
+from coverslip.wording import listing
 from coverslip.workflows.annotating import attach_annotations
 from coverslip.workflows.duplicates import settle_copies
 from coverslip.workflows.intake import Intake

@@ -13,7 +13,7 @@ from coverslip.cohort.columns import TableOptions
 from coverslip.cohort.frames import GivenTable
 from coverslip.errors import InputError
 from coverslip.features.options import FeatureOptions
-from coverslip.files import checksum
+from coverslip.fingerprints import checksum
 from coverslip.methods.hardware import with_threads
 from coverslip.methods.simclr import SimclrSettings, tune
 from coverslip.progress import Reporter
@@ -22,7 +22,8 @@ from coverslip.settings import digest
 from coverslip.slides.opening import open_slide
 from coverslip.slides.outcomes import read_outcomes, write_outcomes
 from coverslip.slides.source import SlideSource
-from coverslip.slides.tile_cache import TileCache, TiledSlide, TilePool, share_out
+from coverslip.slides.tile_cache import TileCache, TiledSlide
+from coverslip.slides.tile_pool import TilePool, share_out
 from coverslip.slides.tiling import Tiling
 from coverslip.slides.walking import Inputs
 from coverslip.tile_encoders.describing import timm_spec

@@ -14,7 +14,7 @@ from coverslip.cohort.matching import match
 from coverslip.cohort.question import Label
 from coverslip.cohort.rows import LabelRow
 from coverslip.cohort.tcga import barcode, usual_kind
-from coverslip.errors import InputError, counted, listing
+from coverslip.errors import InputError
 from coverslip.isolation import Isolation
 from coverslip.jobs import in_threads
 from coverslip.progress import Reporter
@@ -23,6 +23,7 @@ from coverslip.slides.outcomes import UNREADABLE, Outcome, Status, failure
 from coverslip.slides.source import SlideSource, check_slide
 from coverslip.slides.tiling import Tiling
 from coverslip.slides.walking import Inputs
+from coverslip.wording import counted, listing
 
 if TYPE_CHECKING:
     from coverslip.slides.annotations import Annotations

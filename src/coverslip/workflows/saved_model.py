@@ -13,7 +13,7 @@ from safetensors.numpy import load_file, save
 from coverslip.cohort.question import Question
 from coverslip.errors import InputError
 from coverslip.features.identity import FeatureKind
-from coverslip.files import checksum
+from coverslip.fingerprints import checksum
 from coverslip.methods.base import Method, State, nested, part
 from coverslip.methods.registry import describe_method, make_method
 from coverslip.settings import Record

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from coverslip.cohort.tcga import barcode
-from coverslip.errors import InputError, counted, listing
+from coverslip.errors import InputError
 from coverslip.files import write_csv, write_text
 from coverslip.mutations.burden import (
     TCGA_MEGABASES,
@@ -27,6 +27,7 @@ from coverslip.report.burden_plot import burden_plot
 from coverslip.slides.discovery import as_paths, find_files
 from coverslip.slides.walking import Inputs
 from coverslip.units import AnyPath
+from coverslip.wording import counted, listing
 
 _MOST_MEGABASES = 3300
 _NAMELESS = "no calls and no sample's name"

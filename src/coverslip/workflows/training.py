@@ -7,13 +7,14 @@ from typing import Any
 from coverslip import __version__
 from coverslip.cluster import workers_on
 from coverslip.cohort.labels import read_labels
-from coverslip.features.options import choose_encoder
+from coverslip.features.encoder_choice import choose_encoder
 from coverslip.methods.hardware import with_threads
-from coverslip.progress import Reporter, as_argument
+from coverslip.progress import Reporter
 from coverslip.report.page import REPORT_FILES
 from coverslip.settings import digest
 from coverslip.tile_encoders.devices import choose_device
 from coverslip.tile_encoders.lookup import find_encoder
+from coverslip.wording import as_argument
 from coverslip.workflows.annotating import attach_annotations
 from coverslip.workflows.duplicates import refuse_lookalikes, refuse_pretrained_on, settle_copies
 from coverslip.workflows.intake import Intake

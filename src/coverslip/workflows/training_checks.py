@@ -1,9 +1,10 @@
 """All that `train` makes sure of before its long work."""
 
-from coverslip.errors import InputError, counted
+from coverslip.errors import InputError
 from coverslip.tasks.classification import Classification
 from coverslip.tasks.inference import AnyTask, infer_task
-from coverslip.validation.crossval import require_enough_patients
+from coverslip.validation.sufficiency import require_enough_patients
+from coverslip.wording import counted
 from coverslip.workflows.folding import Folds, assign_folds
 from coverslip.workflows.intake import Intake
 from coverslip.workflows.roster import Roster

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from coverslip.errors import InputError, counted, listing
+from coverslip.errors import InputError
 from coverslip.explain.atlas import FOLDER, INDEX, Atlas, AtlasSlide
 from coverslip.jobs import in_threads
 from coverslip.progress import Reporter
@@ -13,6 +13,7 @@ from coverslip.slides.discovery import as_paths, find_slides
 from coverslip.slides.walking import Inputs
 from coverslip.units import AnyPath
 from coverslip.viewer.launch import Viewer
+from coverslip.wording import counted, listing
 
 
 def view(
