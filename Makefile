@@ -14,7 +14,8 @@ coverage:
 	$(MAKE) test PYTEST_OPTIONS="--cov --cov-report term:skip-covered --cov-fail-under 90"
 
 stress: .venv/installed
-	COVERSLIP_STRESS=1 OMP_NUM_THREADS=1 $(BIN)/pytest tests/stress tests/tile_encoders/test_rows.py
+	COVERSLIP_STRESS=1 OMP_NUM_THREADS=1 $(BIN)/pytest tests/stress tests/tile_encoders/test_rows.py \
+		tests/workflows/test_real_cohorts.py
 
 lint: .venv/installed
 	$(BIN)/ruff check .

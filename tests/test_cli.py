@@ -53,6 +53,7 @@ def test_help_loads_none_of_the_heavy_libraries():
         (["--precision", "int4"], "cannot be 'int4'"),
         (["--mpp", "40"], "'mpp' cannot be 40"),
         (["--recipe", "nowhere.toml"], "no recipe"),
+        (["--leave-out", "maybe"], "no class 'maybe' of label to leave out"),
     ],
 )
 def test_bad_input_gets_one_plain_line_and_status_2_and_writes_nothing(tmp_path, options, message):

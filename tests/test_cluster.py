@@ -12,7 +12,7 @@ import pytest
 from cohorts import cohort_of
 
 import coverslip
-from coverslip.cluster import on_loopback, workers_on
+from coverslip.cluster import cluster_at, on_loopback
 from coverslip.errors import LostJobError
 from coverslip.methods.abmil import Abmil
 from coverslip.validation.crossval import cross_validate
@@ -75,8 +75,8 @@ class TestTwoNodes:
         cohort, method = cohort_of(patients=20), Abmil(tune=2, epochs=2, members=1)
         cohort = replace(cohort, cases=[replace(case, cache=None) for case in cohort.cases])
         alone = cross_validate(method, cohort, cohort.folds(2))
-        with workers_on(two_nodes) as workers:
-            spread = cross_validate(method, replace(cohort, workers=workers), cohort.folds(2))
+        with cluster_at(two_nodes) as cluster:
+            spread = cross_validate(method, replace(cohort, cluster=cluster), cohort.folds(2))
         assert spread.curves == alone.curves
         np.testing.assert_array_equal(spread.inner_logits, alone.inner_logits)
 
@@ -89,13 +89,13 @@ def test_a_local_cluster_is_private_and_is_stopped():
         return [one for one in psutil.Process().children(recursive=True) if one not in before]
 
     before = psutil.Process().children(recursive=True)
-    with workers_on("local") as workers:
+    with cluster_at("local") as cluster:
         with pytest.raises(coverslip.InputError, match=r"^a plain message$"):
-            workers.submit(refuse, cores=1, gpu=False)()
+            cluster.submit(refuse, cores=1, gpu=False)()
         sockets = [socket for one in ours() for socket in one.net_connections()]
         assert {s.laddr.ip.removeprefix("::ffff:") for s in sockets} == {"127.0.0.1"}
         assert not [one for one in ours() if "dashboard.py" in " ".join(one.cmdline())]
         with pytest.raises(LostJobError, match="lost its worker 4 times"):
-            workers.submit(lambda: psutil.Process().kill(), cores=1, gpu=False)()
+            cluster.submit(lambda: psutil.Process().kill(), cores=1, gpu=False)()
         started = ours()
     assert not [one for one in psutil.wait_procs(started, 10)[1] if one.status() != "zombie"]

@@ -19,3 +19,14 @@ def test_a_terminal_gets_a_bar_and_names_are_never_markup(capsys, monkeypatch):
     printed = capsys.readouterr().out
     assert "━" in printed
     assert "[bold]x[/]: 1/4 fits" in printed
+
+
+def test_resumed_steps_do_not_shorten_the_time_left(monkeypatch):
+    with Reporter().bar("Training", 6, "fits") as bar:
+        clock = SimpleNamespace(monotonic=lambda: bar.started)
+        monkeypatch.setattr(progress, "time", clock)
+        bar.advance(3, 3)
+        assert str(bar) == "3/6 fits"
+        clock.monotonic = lambda: bar.started + 60
+        bar.advance(1)
+        assert str(bar).endswith("0:02:00 left")

@@ -1,4 +1,4 @@
-"""Running jobs on Ray."""
+"""Running slides, folds and trials on Ray."""
 
 import logging
 import os
@@ -10,11 +10,9 @@ from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
-from unittest import mock
 
 from coverslip import __version__
 from coverslip.errors import InputError, LostJobError
-from coverslip.jobs import Workers
 from coverslip.machine import CORES_VARIABLE, usable_cores
 
 Result = TypeVar("Result")
@@ -25,22 +23,23 @@ _LOCAL_STORE_BYTES = 1_000_000_000
 
 
 @dataclass(frozen=True, kw_only=True)
-class _RayWorkers(Workers):
+class Cluster:
     """Ray runs a job again if its worker dies."""
 
-    remote = True
-    gpus: int | None
+    gpus: int
     all_cores: int
     smallest_node: int
     cores_of_a_gpu: int
     folder: Path
 
     def submit(self, work: Callable[[], Result], *, cores: int, gpu: bool) -> Callable[[], Result]:
+        """Hand over a job. What comes back gives its result."""
         cores = self.cores_of_a_gpu if gpu else min(cores, self.smallest_node)
         task = _task().options(num_cpus=cores, num_gpus=int(gpu))
         return partial(_result, task.remote(work, cores, self.folder, __version__))
 
     def cores_for_each(self, jobs: int) -> int:
+        """The share that keeps every core busy."""
         return max(1, self.all_cores // max(1, jobs))
 
 
@@ -97,6 +96,8 @@ def _import_ray() -> ModuleType:
 @contextmanager
 def on_loopback() -> Iterator[None]:
     """Any Ray that this block starts listens to this computer alone, and asks nothing outside."""
+    from unittest import mock
+
     private = {
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
         "RAY_USAGE_STATS_ENABLED": "0",
@@ -120,21 +121,21 @@ def _token() -> str:
 
 
 @contextmanager
-def workers_on(cluster: str | None) -> Iterator[Workers]:
-    """This process, a Ray of its own if `local`, or else the cluster at that address."""
-    if cluster is None:
-        yield Workers()
-    elif cluster == "local":
+def cluster_at(address: str | None) -> Iterator[Cluster | None]:
+    """A Ray of this process's own if `local`, or else the one at that address."""
+    if address is None:
+        yield None
+    elif address == "local":
         sizes = {"num_cpus": usable_cores(), "object_store_memory": _LOCAL_STORE_BYTES}
-        with on_loopback(), _connected(cluster, include_dashboard=False, **sizes) as workers:
-            yield workers
+        with on_loopback(), _connected(address, include_dashboard=False, **sizes) as cluster:
+            yield cluster
     else:
-        with _connected(cluster) as workers:
-            yield workers
+        with _connected(address) as cluster:
+            yield cluster
 
 
 @contextmanager
-def _connected(address: str, **options: object) -> Iterator[Workers]:
+def _connected(address: str, **options: object) -> Iterator[Cluster]:
     """A program that is on Ray already stays on it."""
     ray = _import_ray()
     if ours := not ray.is_initialized():
@@ -150,7 +151,7 @@ def _connected(address: str, **options: object) -> Iterator[Workers]:
         cores = [int(node["CPU"]) for node in nodes if node.get("CPU")] or [1]
         shares = [int(node.get("CPU", 0) // node["GPU"]) for node in nodes if node.get("GPU")]
         gpus = int(sum(node.get("GPU", 0) for node in nodes))
-        yield _RayWorkers(
+        yield Cluster(
             gpus=gpus,
             all_cores=sum(cores),
             smallest_node=min(cores),

@@ -1,4 +1,4 @@
-"""The one place that decides where jobs run and how many run at once."""
+"""Keeping every core of this computer busy."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -30,25 +30,3 @@ def in_threads(
             yield waiting.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-class Workers:
-    """Where slides, folds and trials run. Here, each runs when its result is asked for."""
-
-    remote = False
-    gpus: int | None = None
-    """Of a cluster."""
-
-    def submit(
-        self,
-        work: Callable[[], Result],
-        *,
-        cores: int,  # noqa: ARG002
-        gpu: bool,  # noqa: ARG002
-    ) -> Callable[[], Result]:
-        """Hand over a job. What comes back gives its result."""
-        return work
-
-    def cores_for_each(self, jobs: int) -> int:  # noqa: ARG002
-        """The share that keeps every core busy."""
-        return usable_cores()

@@ -10,7 +10,7 @@ from rich.progress import BarColumn, Progress, TextColumn
 
 from coverslip.wording import duration
 
-_SECONDS_BETWEEN_LOG_LINES = 30
+_SECONDS_BETWEEN_LOG_LINES, _SECONDS_OF_RESUMING = 30, 0.5
 
 
 @dataclass
@@ -31,7 +31,8 @@ class Bar:
 
     def advance(self, steps: float = 1, pieces: float = 1) -> None:
         """Record finished work. A step may be done in fractions."""
-        if steps >= 1 and self.steps == self.skipped and time.monotonic() - self.started < 0.5:
+        at_once = time.monotonic() - self.started < _SECONDS_OF_RESUMING
+        if at_once and steps >= 1 and self.steps == self.skipped:
             self.skipped += steps
         self.steps += steps
         self.pieces += pieces

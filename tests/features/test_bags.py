@@ -2,7 +2,7 @@ import h5py
 import numpy as np
 import pytest
 import torch
-from cohorts import square_coords, write_features
+from cohorts import case_of, square_coords, write_features
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -72,3 +72,9 @@ def test_a_case_is_measured_and_sampled_as_one_matrix(sizes, seed):
 def test_a_slide_without_tiles_is_no_bag(tmp_path):
     write_features(tmp_path / "a.h5", np.zeros(0), square_coords(1)[:0])
     assert read_bag("a", tmp_path / "a.h5") is None
+
+
+def test_tiles_that_start_before_the_slide_have_a_place_on_the_grid():
+    coords = np.array([[-3, -3], [253, -3], [-3, 253]])
+    places = case_of(np.eye(3, 16), coords=coords).places
+    assert places.tolist() == [[0, 0, 0], [0, 0, 1], [0, 1, 0]]

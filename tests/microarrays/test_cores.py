@@ -1,4 +1,5 @@
 import json
+import os
 
 import cv2
 import numpy as np
@@ -63,7 +64,11 @@ def assert_right_patients(result, truth):
 
 
 def test_one_slide_and_a_layout_sheet_become_a_model(array, tmp_path):
-    result = split(array, tmp_path)
+    # A fallen core lies opposite the blank place, so the array would also fit upside down.
+    unsure = split(array, tmp_path)
+    assert "add --turn 0" in unsure.failed[0].reason
+    assert (unsure.patients, (unsure.folder / "cores").exists()) == ({}, False)
+    result = split(array, tmp_path, turn=0)
     assert_right_patients(result, array[1])
     assert list(read_csv(result.folder / "cores.csv")[0]) == [
         *("slide", "core", "row", "column", "x", "y", "radius")
@@ -85,7 +90,7 @@ def test_one_slide_and_a_layout_sheet_become_a_model(array, tmp_path):
     [
         (np.rot90(SHEET, -1).tolist(), {"turn": 90}),
         (np.fliplr(SHEET).tolist(), {"mirror": True}),
-        ([[*row[:3], "", *row[3:]] for row in SHEET], {}),
+        ([[*row[:3], "", *row[3:]] for row in SHEET], {"turn": 0}),
     ],
     ids=["turned", "mirrored", "blank column between blocks"],
 )
@@ -117,6 +122,18 @@ def test_corrected_positions_are_taken_and_never_lost(array, tmp_path):
     with pytest.raises(coverslip.InputError, match="--overwrite"):
         split(array, tmp_path, lost_top_row)
     assert_right_patients(split(array, tmp_path, lost_top_row, positions=table), array[1])
+
+
+def test_an_array_that_fits_one_way_needs_no_turn(array, tmp_path):
+    sheet = [[name * (name in array[1]) for name in row] for row in SHEET]
+    assert_right_patients(split(array, tmp_path, sheet), array[1])
+
+
+def test_a_correction_is_not_lost_to_a_later_turn(array, tmp_path):
+    table = split(array, tmp_path).folder / "cores.csv"
+    os.utime(table, (0, table.stat().st_mtime + 60))
+    with pytest.raises(coverslip.InputError, match="--overwrite"):
+        split(array, tmp_path, turn=0)
 
 
 def test_a_core_holds_none_of_a_neighbour_that_touches_it(tmp_path):

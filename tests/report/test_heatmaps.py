@@ -11,7 +11,7 @@ def test_a_tile_in_the_far_corner_of_a_long_slide_is_drawn_where_it_lies():
         np.array([[97_200, 29_160]]), side=1944, width=100_003, height=33_301, step=1944
     )
     picture = np.asarray(
-        Backdrop(Image.new("RGB", (70, 23), "white"), layout).overlay(np.zeros((1, 3)))
+        Backdrop(Image.new("RGB", (70, 23), "white"), layout).overlay(np.zeros((1, 3)), {})
     )
     rows, columns = np.nonzero(picture[..., 0] < 255)
     drawn = [columns.min(), rows.min(), columns.max() + 1, rows.max() + 1]

@@ -156,3 +156,13 @@ def test_the_two_readers_agree_on_jpeg_2000(real_data):
     with open_here(path) as direct, OpenSlideReader(path) as general:
         assert isinstance(direct, TiffReader)
         assert np.array_equal(direct.read(box, 600, 600), general.read(box, 600, 600))
+
+
+@pytest.mark.parametrize(("left", "top"), [(-5, -9), (-5, 20), (30, -9), (-90, -90), (50, 50)])
+def test_a_box_is_padded_past_any_edge(tmp_path, left, top):
+    pixels = np.random.default_rng(0).integers(0, 255, (64, 64, 3), np.uint8)
+    tifffile.imwrite(tmp_path / "a.tif", pixels, tile=(32, 32))
+    padded = np.pad(pixels, ((100, 100), (100, 100), (0, 0)), constant_values=255)
+    with open_slide(tmp_path / "a.tif") as slide:
+        read = slide.read(Box(left, top, 24, 24), 24, 24)
+    assert np.array_equal(read, padded[100 + top :, 100 + left :][:24, :24])

@@ -5,10 +5,9 @@ from cohorts import write_slide
 from coverslip.slides import tile_cache
 from coverslip.slides.grid import TileGrid, read_tiles
 from coverslip.slides.opening import open_slide
-from coverslip.slides.source import check_slide
+from coverslip.slides.source import SlideSource
 from coverslip.slides.tile_cache import TileCache, TiledSlide
 from coverslip.slides.tile_pool import TilePool
-from coverslip.slides.tiling import Tiling
 
 GRID = TileGrid(np.array([[0, 0], [256, 0], [256, 256]]), 256)
 
@@ -20,9 +19,7 @@ def test_tiles_are_the_same_whatever_fits_and_are_decoded_once_if_they_do(
     slides, expected, decoded = [], [], []
     for seed in range(2):
         write_slide(tmp_path / f"{seed}.tif", seed)
-        source = check_slide(
-            "s", tmp_path / f"{seed}.tif", [Tiling()], listed_mpp=None, fallback_mpp=None
-        )
+        source = SlideSource.read("s", tmp_path / f"{seed}.tif", listed_mpp=None, fallback_mpp=None)
         slides.append(TiledSlide("p", source, GRID))
         with open_slide(source.path) as slide:
             expected += list(read_tiles(slide, GRID.coords, 256, 64))

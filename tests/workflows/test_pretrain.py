@@ -12,7 +12,7 @@ BRIEF = {"epochs": 3, "tiles": 48, "view_size": 64, "batch_size": 16}
 
 def pretrain(cohort, out):
     return coverslip.pretrain(
-        cohort / "slides", out=out, backbone=BACKBONE, settings=BRIEF, device="cpu"
+        cohort / "slides", labels=cohort / "labels.csv", out=out, backbone=BACKBONE, settings=BRIEF
     )
 
 
@@ -60,13 +60,15 @@ def test_it_serves_as_an_int8_encoder_but_never_for_those_it_saw(
 ):
     options = {"target": "grade", "method": "linear", "precision": "int8", "folds": 3}
     seen = (slide_cohort / "slides", slide_cohort / "labels.csv")
+    tuned = options | {"out": tmp_path / "run", "encoder": str(pretrained.folder)}
     with pytest.raises(coverslip.InputError, match="pretrained on 12 slides of this cohort"):
-        coverslip.train(*seen, out=tmp_path / "run", encoder=str(pretrained.folder), **options)
+        coverslip.train(*seen, ids_differ=True, **tuned)
     others = write_slide_cohort(tmp_path / "others", patients=10, first_seed=40)
     slides, table = others / "slides", others / "labels.csv"
-    run = coverslip.train(
-        slides, table, out=tmp_path / "run", encoder=str(pretrained.folder), **options
-    )
+    table.write_text(table.read_text().replace("person040", "Person003"))
+    with pytest.raises(coverslip.InputError, match=r"1 patient of this cohort \(Person003\)"):
+        coverslip.train(slides, table, **tuned)
+    run = coverslip.train(slides, table, ids_differ=True, **tuned)
     assert run.metrics.methods["linear"]["auc"].value > 0.9
     of_features = coverslip.train(run.folder / "features", table, out=tmp_path / "a", **options)
     recipe = of_features.folder / "settings.toml"

@@ -1,5 +1,7 @@
 """The defaults, on public cohorts."""
 
+import os
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,7 @@ import pytest
 import coverslip
 
 
+@pytest.mark.skipif("COVERSLIP_STRESS" not in os.environ, reason="it is part of `make stress`")
 def test_lung_subtype_from_microarray_cores(real_data, tmp_path):
     """With 160 patients, the dealing of folds moves the AUC by 0.03, so seeds are averaged."""
     inputs = (real_data / "lung_cores/images", real_data / "lung_cores/labels.csv")

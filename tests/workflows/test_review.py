@@ -193,22 +193,24 @@ def test_slides_unlike_the_cohort_are_marked(tmp_path, table):
     assert "unfamiliar" in result.metrics.verdict.cautions[0]
 
 
-@pytest.mark.parametrize(("prefix", "mark"), [("person", "same id"), ("TCGA-AA-0", "yes")])
-def test_a_whole_run_knows_its_patients_ids_and_its_model_does_not(tmp_path, prefix, mark):
+@pytest.mark.parametrize(
+    ("prefix", "mark", "if_ids_differ"), [("person", "same id", "no"), ("TCGA-AA-0", "yes", "yes")]
+)
+def test_patients_with_a_training_id_count_towards_no_figure(tmp_path, prefix, mark, if_ids_differ):
     run = train(tmp_path, write_cohort(tmp_path, disease=0.5, prefix=prefix)[:120])
     new = write_cohort(tmp_path / "new", disease=0.5, seed=1, prefix=prefix)
-    new.to_csv(labels := tmp_path / "new.csv", index=False)
-    whole, alone = (
-        coverslip.predict(
-            of, tmp_path / "new/features", labels=labels, out=tmp_path / f"{of.name}s"
-        )
-        for of in (run.folder, run.folder / "model")
+
+    def predict(model, out, **options):
+        inputs = (model, tmp_path / "new/features")
+        return coverslip.predict(*inputs, labels=new, out=tmp_path / out, **options)
+
+    result = predict(run.folder / "model", "a")
+    assert list(result.predictions.seen_in_training) == [mark] * 120 + ["no"] * 60
+    assert result.metrics.methods["linear"]["auc"].value == pytest.approx(
+        roc_auc_score(new.label[120:], result.predictions.p_yes[120:])
     )
-    assert list(whole.predictions.seen_in_training) == [mark] * 120 + ["no"] * 60
-    assert set(alone.predictions.seen_in_training) == {"no"}
-    of_new = whole.metrics.without_same_ids or whole.metrics.methods["linear"]["auc"]
-    assert of_new.value == pytest.approx(
-        roc_auc_score(new.label[120:], whole.predictions.p_yes[120:])
+    assert (
+        predict(run.folder, "b", ids_differ=True).predictions.seen_in_training[0] == if_ids_differ
     )
 
 

@@ -55,7 +55,7 @@ SAVED_AS = {
 @pytest.mark.parametrize("name", SAVED_AS)
 def test_passing_non_synonymous_calls_count_once_however_the_file_was_saved(tmp_path, name):
     result = tmb(tmp_path, {name: SAVED_AS[name]})
-    assert result.table.read_text().splitlines() == [
+    assert result.file.read_text().splitlines() == [
         "patient,sample,mutations,megabases,tmb,tmb_class,tmb_high",
         "007,007,3,2.0,1.5,mid,not_high",
         "quiet,quiet,0,2.0,0.0,low,not_high",
@@ -146,19 +146,21 @@ def test_a_vcf_counts_the_tumours_own_alleles_on_the_canonical_transcript(tmp_pa
     ]
 
 
-def test_without_a_normal_common_alleles_are_germline_or_the_doubt_is_told(tmp_path):
+def test_without_a_normal_common_alleles_are_germline_or_the_user_is_asked(tmp_path):
     records = [
         f"1 {n} . A T . PASS CSQ=T|missense_variant|YES|{af} GT 0/1"
         for n, af in enumerate(["0.3", "1e-05", ""])
     ]
     result = tmb(tmp_path, {"a.vcf": vcf(VEP, "a", *records), "b.vcf": vcf(VEP, "b")})
     assert (counts(result), result.warnings) == ({"a": 2, "b": 0}, [])
-    result = tmb(
-        tmp_path,
-        {"a.vcf": vcf(SNPEFF, "a", "1 1 . A T . . ANN=T|intron_variant|X,T|stop_lost|HIGH DP 9")},
-    )
-    assert counts(result) == {"a": 1}
-    assert "germline calls cannot be told apart" in result.warnings[0]
+    bare = {"a.vcf": vcf(SNPEFF, "a", "1 1 . A T . . ANN=T|intron_variant|X,T|stop_lost|HIGH DP 9")}
+    with pytest.raises(coverslip.InputError, match="germline calls would count as mutations"):
+        tmb(tmp_path, bare)
+    result = tmb(tmp_path, bare, somatic=True)
+    assert (counts(result), result.warnings) == ({"a": 1}, [])
+    assert repr(result) == "1 patient over 2 Mb: high 0, mid 0, low 1"
+    assert "<td>not_high</td>" in result._repr_html_()
+    assert "germline calls cannot be told apart" in tmb(tmp_path, {"a.maf": CLEAN}).warnings[0]
 
 
 def test_a_frequency_may_have_a_decimal_comma_and_a_file_that_all_fails_is_named(tmp_path):
@@ -227,7 +229,7 @@ def luad(real_data, tmp_path_factory):
 
 
 def test_lung_adenocarcinoma_agrees_with_the_pancanatlas(real_data, luad):
-    ours = luad.burdens.set_index("patient")
+    ours = luad.table.set_index("patient")
     assert Counter(ours.tmb_class) == {"high": 154, "mid": 347, "low": 56}
     published = pd.read_csv(real_data / "mutations/pancanatlas_luad_tmb.tsv", sep="\t")
     primary = published[published.Tumor_Sample_ID.str.endswith("-01")].set_index("Patient_ID")
@@ -279,6 +281,6 @@ def test_a_leukaemia_maf_and_a_cell_lines_vcf_match_plain_counts(real_data, tmp_
 )
 def test_the_table_trains_as_it_is(real_data, luad, tmp_path, target, kind):
     run = coverslip.train(
-        real_data / "tcga_bags/features", luad.table, target=target, method="linear", out=tmp_path
+        real_data / "tcga_bags/features", luad.file, target=target, method="linear", out=tmp_path
     )
     assert (run.metrics.task.kind, run.metrics.verdict.finding) == (kind, "signal")

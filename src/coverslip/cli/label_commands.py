@@ -7,9 +7,7 @@ import typer
 
 import coverslip
 from coverslip.cli import options as shared
-from coverslip.cli.messages import (
-    plain_errors,
-)
+from coverslip.cli.messages import plain_errors
 from coverslip.cli.options import option
 
 
@@ -34,6 +32,9 @@ def tmb(
     max_frequency: Annotated[
         float | None, option("With no normal, commoner alleles are germline. Default: 0.001.")
     ] = None,
+    somatic: Annotated[
+        bool, option("Germline calls have been taken out already.", None, "--somatic")
+    ] = False,
     encoding: shared.Encoding = None,
     overwrite: Annotated[bool, option("Replace the table.", shared.OUTPUT, "--overwrite")] = False,
     quiet: shared.Quiet = False,
@@ -42,4 +43,4 @@ def tmb(
     arguments = dict(locals())
     with plain_errors():
         result = coverslip.tmb(**arguments)
-    typer.echo(f"Plot: {result.plot}\nEvery sample: {result.samples}\nTable: {result.table}")
+    typer.echo(f"Plot: {result.plot}\nEvery sample: {result.samples}\nTable: {result.file}")

@@ -72,7 +72,7 @@ def show_inspection(inspection: "Inspection") -> None:
         size = f"{slide.width:,} x {slide.height:,}"
         typer.echo(
             f"{slide.name:{width}} {size:>19} {slide.mpp:7.3f} "
-            f"{facts.tissue_mm2:11.2f} {facts.tiles:8,}"
+            f"{facts.quality.tissue_mm2:11.2f} {facts.tiles:8,}"
         )
     for name, reasons in inspection.flags.items():
         typer.secho(f"{name} stands out: {'; '.join(reasons)}.", fg="yellow")

@@ -8,11 +8,7 @@ import typer
 
 import coverslip
 from coverslip.cli import options as shared
-from coverslip.cli.messages import (
-    exit_if_slides_failed,
-    plain_errors,
-    show_results,
-)
+from coverslip.cli.messages import exit_if_slides_failed, plain_errors, show_results
 from coverslip.cli.options import CHECKS, LABELS, LEARNING, SLIDES, option
 from coverslip.errors import InputError
 from coverslip.wording import as_argument
@@ -107,6 +103,7 @@ def train(
         ),
     ] = None,
     subgroup: shared.Subgroup = None,
+    ids_differ: shared.IdsDiffer = None,
     coverage: Annotated[
         float | None, option("How often a prediction set holds the label. Default: 0.9.", CHECKS)
     ] = None,
@@ -180,6 +177,7 @@ def predict(
     time_column: Annotated[str | None, option("Its column of follow-up times, likewise.")] = None,
     site_column: shared.SiteColumn = None,
     subgroup: shared.Subgroup = None,
+    ids_differ: shared.IdsDiffer = None,
     mpp: shared.Mpp = None,
     annotations: shared.Annotations = None,
     features: shared.Features = None,

@@ -84,6 +84,12 @@ Subgroup = Annotated[
     list[str] | None,
     option("Also give figures for each value of this column.", CHECKS, metavar="COLUMN"),
 ]
+IdsDiffer = Annotated[
+    bool | None,
+    option(
+        "Ids that the model or encoder has met are other people's here.", CHECKS, "--ids-differ"
+    ),
+]
 
 Anonymous = Annotated[
     bool, option("Also write the report without ids or paths, to share.", OUTPUT, "--anonymous")

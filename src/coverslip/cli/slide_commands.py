@@ -111,8 +111,9 @@ def cores(
     ] = None,
     positions: Annotated[Path | None, option("A cores.csv that you have corrected.")] = None,
     turn: Annotated[
-        int, option("Degrees clockwise by which the scan must turn to match the layout.")
-    ] = 0,
+        int | None,
+        option("0, 90, 180 or 270: how far clockwise the scan must turn to match the layout."),
+    ] = None,
     mirror: Annotated[
         bool, option("Flip the scan left to right, before any turn.", None, "--mirror")
     ] = False,

@@ -70,10 +70,7 @@ class TableOptions(Record):
 
     def identity_columns(self, table: Table) -> tuple[int | None, int | None]:
         """The columns of slides and of patients. A table must have one of them."""
-        if self.slide_column:
-            slide: int | None = table.require(self.slide_column, "--slide-column")
-        else:
-            slide = table.find(*SLIDE_COLUMNS)
+        slide = self._slide_column_of(table)
         if not self.patient_column:
             patient = table.find(*PATIENT_COLUMNS)
         elif column_key(self.patient_column) == "slide" and slide is not None:
@@ -86,6 +83,11 @@ class TableOptions(Record):
                 f"--patient-column one of: {table.column_names}."
             )
         return slide, patient
+
+    def _slide_column_of(self, table: Table) -> int | None:
+        if self.slide_column:
+            return table.require(self.slide_column, "--slide-column")
+        return table.find(*SLIDE_COLUMNS)
 
     def _conditions(self) -> dict[str, list[str]]:
         names: dict[str, str] = {}
@@ -101,11 +103,7 @@ class TableOptions(Record):
         """A row for each slide of each patient's row. A column in both is the patient's."""
         named = [self.patient_column] if self.patient_column else []
         own, theirs = (table.find(*named, *PATIENT_COLUMNS) for table in (patients, slides))
-        slide = (
-            slides.require(self.slide_column, "--slide-column")
-            if self.slide_column
-            else slides.find(*SLIDE_COLUMNS)
-        )
+        slide = self._slide_column_of(slides)
         if own is None:
             raise InputError(
                 f"{patients.path} names no patients. Give --patient-column one of: "

@@ -27,7 +27,8 @@ class Labels:
     rows: list[LabelRow]
     names_slides: bool
     has_target: bool
-    warnings: list[str] = field(default_factory=list)
+    absent_classes: list[str] = field(default_factory=list)
+    """Those that were to be left out, and that no row has."""
 
 
 def read_labels(
@@ -81,9 +82,9 @@ def read_labels(
     rows = [replace(row, label=label, time=time) for row, label, time in values]
     for unit in dict.fromkeys((question.per, key)):
         refuse_contradictions(path, rows, unit, "label", "time")
-    warnings = _unknown_classes(rows, question) if for_training else []
+    absent = _absent_classes(rows, question) if for_training else []
     return Labels(
-        path, shape(rows, question), slide is not None, has_target=True, warnings=warnings
+        path, shape(rows, question), slide is not None, has_target=True, absent_classes=absent
     )
 
 
@@ -113,8 +114,8 @@ def _resolutions(table: Table) -> list[float | None]:
     return values
 
 
-def _unknown_classes(rows: list[LabelRow], question: Question) -> list[str]:
-    """A class to merge must exist. One to leave out need not, since a recipe may name it."""
+def _absent_classes(rows: list[LabelRow], question: Question) -> list[str]:
+    """Of those to leave out. One to merge must exist."""
     classes = sorted(
         question.classes_in_order if question.cut else {row.label for row in rows} - {""}
     )
@@ -124,8 +125,4 @@ def _unknown_classes(rows: list[LabelRow], question: Question) -> list[str]:
             f"There is no class '{missing[0]}'. Give --merge some of: {listing(classes, 20)}."
         )
     known |= set(map(label_key, question.merged_into.values()))
-    return [
-        f"There is no class '{name}' to leave out."
-        for name in question.leave_out
-        if label_key(name) not in known
-    ]
+    return [name for name in question.leave_out if label_key(name) not in known]

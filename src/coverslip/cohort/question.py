@@ -1,5 +1,6 @@
 """What a user asks of a table. A model keeps it, so that new labels are read in the same way."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import Literal, NamedTuple, Self, TypeAlias
 
@@ -38,30 +39,28 @@ class Question(Record):
 
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
-        classes = self.cut or self.merge or self.leave_out or self.order
-        faults = {
-            "--horizon and --task survival need --time-column": (
-                self.horizon or self.task == "survival"
-            )
-            and not self.time_column,
-            "--time-column makes the task survival, or binary with --horizon": self.time_column
-            and self.task not in {None, "binary" if self.horizon else "survival"},
-            "--cut and --order cannot be used with --time-column": self.time_column
-            and (self.cut or self.order),
-            "regression has no classes to cut, merge, order or leave out": self.task == "regression"
-            and (classes or self.positive),
-            "--cut makes the classes, so there is none to --merge": self.cut and self.merge,
-            "--merge takes NEW=OLD,OLD, such as low=G1,G2": not all(
-                all(map(tidy, rule.partition("="))) for rule in self.merge
-            ),
-            "--order must name one class more than there are cuts": self.cut
-            and self.order
-            and len(self.order) != len(set(self.cut)) + 1,
-            "--order names a class twice": len(set(map(label_key, self.order))) < len(self.order),
-        }
-        if fault := next((message for message, present in faults.items() if present), None):
+        if fault := next(self._faults(), None):
             raise ValueError(fault)
         return self
+
+    def _faults(self) -> Iterator[str]:
+        has_classes = self.cut or self.merge or self.leave_out or self.order or self.positive
+        if (self.horizon or self.task == "survival") and not self.time_column:
+            yield "--horizon and --task survival need --time-column"
+        if self.time_column and self.task not in {None, "binary" if self.horizon else "survival"}:
+            yield "--time-column makes the task survival, or binary with --horizon"
+        if self.time_column and (self.cut or self.order):
+            yield "--cut and --order cannot be used with --time-column"
+        if self.task == "regression" and has_classes:
+            yield "regression has no classes to cut, merge, order or leave out"
+        if self.cut and self.merge:
+            yield "--cut makes the classes, so there is none to --merge"
+        if not all(tidy(part) for rule in self.merge for part in rule.partition("=")):
+            yield "--merge takes NEW=OLD,OLD, such as low=G1,G2"
+        if self.cut and self.order and len(self.order) != len(set(self.cut)) + 1:
+            yield "--order must name one class more than there are cuts"
+        if len(set(map(label_key, self.order))) < len(self.order):
+            yield "--order names a class twice"
 
     @property
     def classes_in_order(self) -> tuple[str, ...]:

@@ -38,7 +38,10 @@ def write_geojson(
 ) -> None:
     """Positions count from the slide's bounds, because QuPath crops to those."""
     outlines = _tissue(thumbnail, layout) if thumbnail else ()
-    features = [json.dumps(_feature(rings, _TISSUE), separators=(",", ":")) for rings in outlines]
+    features = [
+        json.dumps({"type": "Feature", "geometry": outline, "properties": _TISSUE})
+        for outline in outlines
+    ]
     # A slide has thousands of tiles, and filling in text is about twice as fast as the encoder.
     names = (json.dumps(name).replace("%", "%%") for name in scores)
     tile = _TILE.replace("MEASUREMENTS", ",".join(f"{name}:%r" for name in names))
@@ -52,11 +55,6 @@ def write_geojson(
 def _rounded(scores: Mapping[str, Floats]) -> list[list[float]]:
     """A list for each column."""
     return [values.astype(np.float64).round(_DECIMALS).tolist() for values in scores.values()]
-
-
-def _feature(rings: object, properties: Mapping[str, object]) -> dict[str, object]:
-    geometry = {"type": "Polygon", "coordinates": rings}
-    return {"type": "Feature", "geometry": geometry, "properties": properties}
 
 
 def _tissue(thumbnail: Image.Image, layout: Layout) -> Iterator[object]:
@@ -77,4 +75,4 @@ def _tissue(thumbnail: Image.Image, layout: Layout) -> Iterator[object]:
                 area = shapely.symmetric_difference(area, piece)
     for part in shapely.get_parts(area):
         if part.area:
-            yield shapely.geometry.mapping(part)["coordinates"]
+            yield shapely.geometry.mapping(part)

@@ -27,13 +27,13 @@ class Backdrop:
         self._opacity = _OPACITY if thumbnail else 1
         self._layout, self._scale = layout, np.array(size) / (layout.width, layout.height)
 
-    def overlay(self, colours: Pixels, outlines: Outlines | None = None) -> Image.Image:
+    def overlay(self, colours: Pixels, outlines: Outlines) -> Image.Image:
         """The slide with a colour on each tile."""
         tinted, layout = self._grey.copy(), self._layout
         paint(tinted, layout.coords, layout.side, layout.step, self._scale, colours)
         blended = cv2.addWeighted(tinted, self._opacity, self._grey, 1 - self._opacity, 0)
         picture = Image.fromarray(blended)
-        draw_outlines(picture, outlines or {}, self._scale)
+        draw_outlines(picture, outlines, self._scale)
         return picture
 
 

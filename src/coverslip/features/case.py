@@ -94,9 +94,7 @@ class Case:
         """Each tile's slide, row and column, shaped (tiles, 3). Every slide has its own grid."""
         return np.concatenate(
             [
-                np.column_stack(
-                    [np.full(len(layout.coords), slide), layout.coords[:, ::-1] // layout.step]
-                )
+                np.column_stack([np.full(len(layout.coords), slide), layout.cells])
                 for slide, layout in enumerate(self._layouts())
             ]
         )

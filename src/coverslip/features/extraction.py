@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coverslip.cluster import Cluster
 from coverslip.errors import LostJobError, SlideError
 from coverslip.features.store import FeatureStore
 from coverslip.files import sweep
-from coverslip.jobs import Workers, in_threads
+from coverslip.jobs import in_threads
 from coverslip.machine import usable_cores
-from coverslip.progress import Bar, Reporter
+from coverslip.progress import Reporter
 from coverslip.slides.grid import TileGrid
 from coverslip.slides.opening import open_slide
 from coverslip.slides.outcomes import UNREADABLE, Outcome, failure
@@ -55,7 +56,7 @@ def extract(
     sources: Sequence[SlideSource],
     stores: Sequence[FeatureStore],
     device: str,
-    workers: Workers,
+    cluster: Cluster | None,
     reporter: Reporter,
 ) -> list[Outcome]:
     """Fill stores that share an encoder, and say what became of every slide."""
@@ -69,13 +70,12 @@ def extract(
         reporter.say(f"Reusing the features of {len(outcomes):,} of {len(sources):,} slides.")
     if pending := [source for source in sources if source.name not in outcomes]:
         scales = " and ".join(f"{store.identity.tiling.magnification:g}x" for store in stores)
-        encoder = None if workers.remote else stores[0].encoder.start(device)
+        if cluster:
+            encode = partial(_encode_elsewhere, pending, stores, device, cluster)
+        else:
+            encode = partial(_encode_slides, pending, stores, stores[0].encoder.start(device))
         with reporter.bar(f"Encoding at {scales}", len(pending), "slides", "tiles") as bar:
-            if encoder:
-                encoded = _encode_slides(pending, stores, encoder, bar.advance)
-            else:
-                encoded = _encode_elsewhere(pending, stores, device, workers, bar)
-            outcomes |= {outcome.slide: outcome for outcome in encoded}
+            outcomes |= {outcome.slide: outcome for outcome in encode(bar.advance)}
     return [outcomes[source.name] for source in sources]
 
 
@@ -83,19 +83,19 @@ def _encode_elsewhere(
     sources: Sequence[SlideSource],
     stores: Sequence[FeatureStore],
     device: str,
-    workers: Workers,
-    bar: Bar,
+    cluster: Cluster,
+    advance: Callable[[float, float], None],
 ) -> Iterator[Outcome]:
-    cores = workers.cores_for_each(len(sources))
+    cores = cluster.cores_for_each(len(sources))
     gpu = device != "cpu" and stores[0].identity.encoder.precision != "int8"
     jobs = [partial(_encode_on_worker, source, stores, device) for source in sources]
-    results = [workers.submit(job, cores=cores, gpu=gpu) for job in jobs]
+    results = [cluster.submit(job, cores=cores, gpu=gpu) for job in jobs]
     for source, result in zip(sources, results, strict=True):
         try:
             outcome = result()
         except LostJobError as error:
             outcome = failure(source.name, source.path, error)
-        bar.advance(1, outcome.tiles or 0)
+        advance(1, outcome.tiles or 0)
         yield outcome
     for store in stores:
         sweep(store.folder)

@@ -41,6 +41,12 @@ class Layout:
         """The tiles, to be read."""
         return TileGrid(self.coords, self.side)
 
+    @property
+    def cells(self) -> Integers:
+        """Each tile's row and column, from 0. Another tool's tiles can start before the slide."""
+        cells = self.coords[:, ::-1] // self.step
+        return np.asarray(cells - cells.min(axis=0, initial=0))
+
     def in_pixels(self, mpp: float) -> Self:
         """The same tiles on a slide of this resolution."""
         if self.unit == "pixels":

@@ -149,10 +149,8 @@ class BagMethod(NetworkMethod):
         judging = TileSampler(_JUDGED_SAMPLES * self.tiles_per_slide, batcher, rng)
 
         def batch_loss(indices: np.ndarray) -> Tensor:
-            cases, targets = (
-                [training.cases[i] for i in indices],
-                torch.tensor(training.targets[indices]),
-            )
+            cases = [training.cases[i] for i in indices]
+            targets = torch.tensor(training.targets[indices])
             samples = [sampler.draw(case) for case in cases]
             output: BagOutput = network(batcher.batch(cases, samples, self.jitter))
             sampler.remember(cases, samples, output.attention.detach().numpy())

@@ -11,8 +11,8 @@ from typing import Any, ClassVar, Literal, Self, TypeAlias, TypeVar
 import torch
 from numpy.typing import NDArray
 
+from coverslip.cluster import Cluster
 from coverslip.features.case import Case, patient_numbers
-from coverslip.jobs import Workers
 from coverslip.machine import usable_cores
 from coverslip.methods.hardware import with_threads
 from coverslip.methods.heatmap import Heatmap
@@ -70,20 +70,20 @@ class Training:
     """A folder for this fit alone."""
     shared: dict[str, object] = field(default_factory=dict)
     """Results that a run's methods share. Each key must name all that its result came from."""
-    workers: Workers = field(default_factory=Workers)
+    cluster: Cluster | None = None
 
     def delegate(self, work: Callable[[Self], Result], *, gpu: bool) -> Callable[[], Result]:
-        """Hand `work` on this training to the workers. What comes back gives its result."""
-        if not self.workers.remote:
+        """Hand `work` on this training to any cluster. What comes back gives its result."""
+        if not self.cluster:
             return partial(work, self)
         gpu = gpu and self.device != "cpu"
         # A job that held a GPU while it waited for others could wait for ever.
-        inner = Workers() if gpu else self.workers
+        inner = None if gpu else self.cluster
         portable = replace(
-            self, advance=_ignore, shared={}, workers=inner, device=self.device if gpu else "cpu"
+            self, advance=_ignore, shared={}, cluster=inner, device=self.device if gpu else "cpu"
         )
         job = partial(_on_own_cores, work, portable)
-        result = self.workers.submit(job, cores=torch.get_num_threads(), gpu=gpu)
+        result = self.cluster.submit(job, cores=torch.get_num_threads(), gpu=gpu)
 
         def counted() -> Result:
             outcome = result()
@@ -193,9 +193,9 @@ class Method(Record):
     def start_fit(
         self, training: Training, fit: Callable[[Training], Fit] | None = None
     ) -> Callable[[], Fit]:
-        """Hand a fit to the training's workers. What comes back gives the result."""
+        """Hand a fit to any cluster. What comes back gives the result."""
         fit = fit or self.fit
-        if not training.workers.remote:
+        if not training.cluster:
             return partial(fit, training)
         result = training.delegate(partial(_as_arrays, fit), gpu=self.needs.pixels)
 

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import ClassVar, Self
 
 from pydantic import Field, PositiveInt, model_validator
-from safetensors.torch import load_file
 from torch import nn
 
 from coverslip.methods.augmentation import Change
@@ -13,7 +12,7 @@ from coverslip.networks.attention import Attention, Gate
 from coverslip.networks.attentive_resnet import DEPTHS, WIDTHS, AttentiveResNet, is_new
 from coverslip.settings import Several
 from coverslip.tile_encoders.table import ENCODERS
-from coverslip.tile_encoders.weights import fetch_weights
+from coverslip.tile_encoders.weights import fetch_weights, read_tensors
 
 
 class RcaMsag(TileMethod):
@@ -46,7 +45,7 @@ class RcaMsag(TileMethod):
         """The network, from ImageNet's weights or from nothing."""
         return AttentiveResNet(
             outputs,
-            load_file(fetch_weights(ENCODERS["resnet50"].spec)) if pretrained else None,
+            read_tensors(fetch_weights(ENCODERS["resnet50"].spec)) if pretrained else None,
             depths=self.depths,
             widths=self.widths,
             attention=self.attention,

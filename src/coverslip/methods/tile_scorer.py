@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from coverslip.errors import InputError
 from coverslip.jobs import in_threads
-from coverslip.methods.hardware import has_bfloat16, mixed_precision, place
+from coverslip.methods.hardware import mixed_precision, place
 from coverslip.networks.grad_cam import grad_cam
 from coverslip.slides.slide import resize
 from coverslip.tile_encoders.devices import is_x86
@@ -65,7 +65,7 @@ class TileScorer:
             raise InputError(
                 "OpenVINO cannot run this network. Add --set compiled=false."
             ) from error
-        return OpenVinoEncoder(graph, bfloat16=self.mixed and has_bfloat16("cpu"))
+        return OpenVinoEncoder(graph, bfloat16=self.mixed)
 
     def _batches(self, tiles: Iterable[Pixels], size: int) -> Iterator[Pixels]:
         resized = (resize(tile, self.side, self.side) for tile in tiles)

@@ -28,8 +28,8 @@ class Survey:
     cores: Sequence[Core]
     astray: Sequence[Core] = ()
     doubts: list[str] = field(default_factory=list)
-    symmetric: bool = False
-    """Whether the cores would also fit the layout another way round."""
+    unoriented: bool = False
+    """Whether the cores fit the layout another way round too, and the user has not chosen."""
 
     @classmethod
     def given(cls, slide: Slide, cores: Sequence[Core]) -> Self:
@@ -37,7 +37,9 @@ class Survey:
         return cls(*_overview(slide), cores)
 
     @classmethod
-    def of(cls, name: str, slide: Slide, layout: Layout | None, turn: int, *, mirror: bool) -> Self:
+    def of(
+        cls, name: str, slide: Slide, layout: Layout | None, turn: int | None, *, mirror: bool
+    ) -> Self:
         """Find the cores. Their rows and columns are the layout's, where they fit it."""
         overview, downsample = _overview(slide)
         centres, radius = find_cores(overview)
@@ -47,7 +49,7 @@ class Survey:
                 f"{MOST_CORES:,}. Give their places with --positions."
             )
         grid = find_grid(centres)
-        places = oriented(grid.places, turn, mirror=mirror)
+        places = oriented(grid.places, turn or 0, mirror=mirror)
         placed = on_sheet(places, layout) if layout else None
         numbered = (places + 1 if placed is None else placed).tolist()
         cores = [
@@ -61,8 +63,9 @@ class Survey:
             doubts.append(f"The place of {counted(len(astray), 'core')} is unclear: {where}.")
         if grid.too_tilted:
             doubts.append("The array is so tilted that its rows could be its columns.")
-        symmetric = bool(layout and fits_otherwise(places, layout))
-        return cls(overview, downsample, sorted(cores), astray, doubts, symmetric)
+        chosen = turn is not None or mirror
+        unoriented = bool(layout and not chosen and fits_otherwise(places, layout))
+        return cls(overview, downsample, sorted(cores), astray, doubts, unoriented)
 
 
 def _overview(slide: Slide) -> tuple[Pixels, int]:

@@ -46,6 +46,8 @@ class FileOptions(Record):
     """What names a sample that its file calls only TUMOR."""
     max_frequency: float = Field(0.001, ge=0, le=1)
     """Without a matched normal, a call that is commoner than this in the population is germline."""
+    somatic: bool = False
+    """Whether a file with no normal and no frequencies is free of germline calls."""
 
     def sample_name(self, written: str, path: Path) -> str:
         """A real id, so that different patients' files never merge under a placeholder."""

@@ -49,7 +49,6 @@ class Count:
     unknown_effects: Counter[str] = field(default_factory=Counter)
     nameless_files: list[Path] = field(default_factory=list)
     """MAFs with a header alone. Their sample had no call, but they do not say whose it is."""
-
     all_failed_files: list[Path] = field(default_factory=list)
 
     def read(self, path: Path) -> None:

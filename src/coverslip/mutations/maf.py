@@ -146,7 +146,9 @@ def _calls(chunk: pd.DataFrame, path: Path, options: FileOptions) -> Calls:
     )
     kept = _each(chunk, "filter", lambda verdict: verdict.casefold() in _PASSING, bool)
     kept &= _each(chunk, "status", lambda status: status.casefold() not in _NOT_SOMATIC, bool)
-    told_apart = (np.bincount(sample.codes, matched) > 0) | ("frequency" in chunk)
+    told_apart = (np.bincount(sample.codes, matched) > 0) | (
+        "frequency" in chunk or options.somatic
+    )
     return Calls(
         dict(zip(sample.categories, told_apart.tolist(), strict=True)),
         rows[kept],

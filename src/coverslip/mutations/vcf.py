@@ -109,7 +109,13 @@ def read_vcf(
 ) -> Iterator[Calls]:
     """The calls of each tumour that no normal shares. `listed` names samples that are tumours."""
     header = _Header.read(file, path, options, listed)
-    samples = dict.fromkeys(header.tumours, bool(header.normals) or header.has_frequency)
+    if not (header.normals or header.has_frequency or options.somatic):
+        raise InputError(
+            f"{path} has no matched normal and no population frequencies, so germline calls would "
+            "count as mutations. Annotate it with gnomAD's or, if they have been taken out, add "
+            "--somatic."
+        )
+    samples = dict.fromkeys(header.tumours, True)
     while True:
         lines = list(islice(file, _RECORDS_AT_ONCE))
         rows: list[tuple[object, ...]] = []

@@ -36,9 +36,8 @@ class DsmilNetwork(nn.Module):
             parents = bags.of_parents(bags.coarse.features)
             tiles = tiles.holding(torch.cat([tiles.features, parents], dim=-1))
         tiles = tiles.through(self.project)
-        of_critical, critical = hide_padding(self.classify_tile(tiles.features), tiles.mask).max(
-            dim=1
-        )
+        tile_logits = hide_padding(self.classify_tile(tiles.features), tiles.mask)
+        of_critical, critical = tile_logits.max(dim=1)
         queries = tiles.through(self.query).features
         likeness = queries @ rows_of(queries, critical).mT / queries.shape[-1] ** 0.5
         attention = masked_softmax(likeness, tiles.mask)

@@ -18,7 +18,7 @@ _SURELY = 3
 
 def cautions(study: Study, measured: Measurements) -> Iterator[str]:
     """The gravest first."""
-    yield from _of_overlap(study, measured)
+    yield from _of_overlap(study)
     if study.unfamiliar:
         yield (
             f"{len(study.unfamiliar):,} of {counted(len(study.cases), study.unit)} have tissue, "
@@ -33,18 +33,17 @@ def cautions(study: Study, measured: Measurements) -> Iterator[str]:
         yield f"{counted(lost, 'slide')} could not be used. slides.csv gives the reasons."
 
 
-def _of_overlap(study: Study, measured: Measurements) -> Iterator[str]:
+def _of_overlap(study: Study) -> Iterator[str]:
     if study.seen:
         yield (
             f"The model was trained on slides of {counted(len(study.seen), 'patient')} here. Their "
             "predictions say nothing of its accuracy, and count towards no figure."
         )
     if study.same_id:
-        rest = measured.without_same_ids
         yield (
             f"{counted(len(study.same_id), 'patient')} here had the same id in training, with "
-            "other slides. If they are the same people, this is no test on new patients."
-            + (f" Without them the figure is {rest.brief}." if rest else "")
+            "other slides, and count towards no figure. If they are different people, add "
+            "--ids-differ."
         )
 
 

@@ -1,17 +1,16 @@
 """The page on which `inspect` shows every slide's tissue."""
 
-import io
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 from PIL import Image
 
-from coverslip import __version__
+from coverslip.explain.jpeg import as_jpeg
 from coverslip.explain.tissue_picture import ARTEFACT_COLOURS
-from coverslip.files import write_text
 from coverslip.jobs import in_threads
-from coverslip.report.templating import templates
+from coverslip.report.templating import write_page
 from coverslip.slides.outcomes import Outcome, Status
 
 PAGE, PICTURES = "contact-sheet.html", "tissue"
@@ -34,18 +33,13 @@ def write_contact_sheet(
     def contact(outcome: Outcome) -> _Contact:
         with Image.open(folder / PICTURES / f"{outcome.slide}.jpg") as picture:
             picture.thumbnail((side, side))
-            picture.save(jpeg := io.BytesIO(), "JPEG", quality=70)
-        return _Contact(outcome.slide, outcome.tiles or 0, jpeg.getvalue())
+            return _Contact(outcome.slide, outcome.tiles or 0, as_jpeg(np.asarray(picture), 70))
 
-    page = (
-        templates()
-        .get_template(PAGE)
-        .render(
-            slides=list(in_threads(contact, sorted(drawn, key=lambda one: one.slide not in flags))),
-            flags=flags,
-            failed=[outcome for outcome in outcomes if outcome.status == Status.FAILED],
-            colours=ARTEFACT_COLOURS,
-            version=__version__,
-        )
+    write_page(
+        folder / PAGE,
+        PAGE,
+        slides=list(in_threads(contact, sorted(drawn, key=lambda one: one.slide not in flags))),
+        flags=flags,
+        failed=[outcome for outcome in outcomes if outcome.status == Status.FAILED],
+        colours=ARTEFACT_COLOURS,
     )
-    write_text(folder / PAGE, page)

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from coverslip.methods.base import Training
 from coverslip.report.study import Study
 from coverslip.tasks.classification import Classification
@@ -35,8 +33,6 @@ class Measurements(Figures):
     """The first method's figures, by column and value."""
     gain_over_clinical: Figure | None = None
     """The headline figure with slides and covariates, minus that with covariates alone."""
-    without_same_ids: Figure | None = None
-    """The headline figure without the patients whose id is that of a training patient."""
 
 
 def measure(study: Study) -> Measurements:
@@ -87,6 +83,3 @@ def _checks(study: Study) -> Iterator[tuple[str, object]]:
     if BOTH in study.results:
         pair = yardstick.measure({name: study.scored[name] for name in (CLINICAL_ONLY, BOTH)})
         yield "gain_over_clinical", pair.differences[BOTH][study.task.headline]
-    new = np.array([case.patient not in study.same_id for case in study.judged])
-    if not new.all() and not study.task.shortage(study.targets[new], _FEWEST_TO_MEASURE):
-        yield "without_same_ids", yardstick.only(new).headline(scored[new])

@@ -91,8 +91,8 @@ def _cross_validation(study: Study, design: Design) -> Iterator[str]:
 
 def _external(study: Study) -> Iterator[str]:
     yield "The model had been trained on another cohort, and was applied unchanged."
-    if study.seen:
-        yield f"Figures leave out {counted(len(study.seen), 'patient')} that it was trained on."
+    if met := study.seen | study.same_id:
+        yield f"Figures leave out {counted(len(met), 'patient')} that it was trained on."
     yield (
         f"A {study.unit} was marked unfamiliar if a slide's Mahalanobis distance from the training "
         f"slides exceeded that of {FAMILIAR_SHARE:.0%} of held-out training {study.unit}s."

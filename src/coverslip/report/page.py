@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
-from coverslip import __version__
 from coverslip.explain.atlas import FOLDER, INDEX
 from coverslip.files import write_csv, write_text
 from coverslip.progress import Reporter
@@ -22,7 +21,7 @@ from coverslip.report.reliability_plots import reliability_plots
 from coverslip.report.study import Study
 from coverslip.report.tables import prediction_rows
 from coverslip.report.telling_tiles import telling_tiles
-from coverslip.report.templating import templates
+from coverslip.report.templating import write_page
 from coverslip.report.value_plots import regression_plots, survival_plots
 from coverslip.slides.outcomes import Status, write_outcomes
 from coverslip.tasks.classification import Classification
@@ -63,25 +62,21 @@ def write_report(study: Study, folder: Path, reporter: Reporter) -> None:
     answers, layers = {name: answers_of(study, rows, name) for name in study.methods}, Layers(study)
     if previews := write_heatmaps(study, layers, folder, reporter):
         layers.atlas(metrics.verdict.headline, answers).write(folder / FOLDER / INDEX)
-    page = (
-        templates()
-        .get_template("report.html")
-        .render(
-            study=study,
-            metrics=metrics,
-            figure_names=FIGURES,
-            in_own_units=IN_OWN_UNITS,
-            maps=maps,
-            answers={answer.name: answer for answer in answers[study.first]},
-            statuses=Counter(outcome.status for outcome in study.outcomes),
-            left_out=[outcome for outcome in study.outcomes if outcome.status != Status.USED],
-            version=__version__,
-            **plots,
-            **_gallery(study, answers[study.first], previews, folder),
-            **_colour_bar(study, layers),
-        )
+    write_page(
+        folder / "report.html",
+        "report.html",
+        study=study,
+        metrics=metrics,
+        figure_names=FIGURES,
+        in_own_units=IN_OWN_UNITS,
+        maps=maps,
+        answers={answer.name: answer for answer in answers[study.first]},
+        statuses=Counter(outcome.status for outcome in study.outcomes),
+        left_out=[outcome for outcome in study.outcomes if outcome.status != Status.USED],
+        **plots,
+        **_gallery(study, answers[study.first], previews, folder),
+        **_colour_bar(study, layers),
     )
-    write_text(folder / "report.html", page)
 
 
 def _gallery(

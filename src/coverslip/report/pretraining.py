@@ -8,12 +8,11 @@ from typing import Self
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from coverslip import __version__
 from coverslip.files import write_text
 from coverslip.methods.simclr import Tuning
 from coverslip.report.canvas import COLOURS, GREY, Plot, legend, plot
 from coverslip.report.feature_map import EXAMPLE_SIDE, FeatureMap
-from coverslip.report.templating import templates
+from coverslip.report.templating import write_page
 from coverslip.slides.slide import resize
 from coverslip.units import Floats, Integers, Pixels
 
@@ -57,8 +56,5 @@ def write_pretraining_report(
     loss = plot("loss", "The dot marks the epoch that was kept.", draw)
     for figure in (loss, *(tile_map.plot for tile_map in maps)):
         write_text(folder / "figures" / f"{figure.name}.svg", figure.svg)
-    page = templates().get_template("pretraining.html")
-    write_text(
-        folder / "report.html",
-        page.render(tuning=tuning, loss=loss, maps=maps, settings=settings, version=__version__),
-    )
+    shown = {"tuning": tuning, "loss": loss, "maps": maps, "settings": settings}
+    write_page(folder / "report.html", "pretraining.html", **shown)

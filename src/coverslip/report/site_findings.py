@@ -24,11 +24,9 @@ class SiteFinding:
     @property
     def could_explain(self) -> bool:
         """Site alone does about as well, and nothing is left within sites."""
-        chance, alone, within = (
-            self.study.task.chance,
-            self.check.site_alone,
-            self.check.within_sites,
-        )
+        chance = self.study.task.chance
+        alone = self.check.site_alone
+        within = self.check.within_sites
         if self._held_out or self.result.value <= chance or (within and within.low > chance):
             return False
         if not (alone and within):

@@ -54,7 +54,7 @@ class Study:
     seen: frozenset[str] = frozenset()
     """Patients that the saved model was surely trained on."""
     same_id: frozenset[str] = frozenset()
-    """Other patients, whose id is that of a training patient."""
+    """Other patients, whose id is that of a training patient. Neither kind counts."""
     unfamiliar: frozenset[str] = frozenset()
     """Cases with a slide unlike those of the saved model's training."""
     unmatched_rows: Sequence[str] = field(default_factory=list)
@@ -80,7 +80,8 @@ class Study:
     @cached_property
     def judged(self) -> list[Case]:
         """The cases that count towards figures."""
-        return [c for c in self.cases if c.name in self.labels and c.patient not in self.seen]
+        met = self.seen | self.same_id
+        return [c for c in self.cases if c.name in self.labels and c.patient not in met]
 
     @cached_property
     def targets(self) -> Targets:

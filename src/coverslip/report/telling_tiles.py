@@ -27,10 +27,9 @@ def telling_tiles(study: Study) -> dict[str, list[TellingTile]]:
     """Under each title, the first method's best tile of each of a few different patients."""
     candidates: dict[str, list[tuple[float, MappedSlide, int]]] = defaultdict(list)
     for slide in study.mapped_slides:
-        for title, scores in _rankings(
-            study, study.results[study.first].scores[slide.position]
-        ).items():
-            if slide.source:
+        if slide.source:
+            score = study.results[study.first].scores[slide.position]
+            for title, scores in _rankings(study, score).items():
                 own = scores[slide.rows]
                 candidates[title].append((own.max(), slide, int(own.argmax())))
     shown = {}
@@ -38,11 +37,10 @@ def telling_tiles(study: Study) -> dict[str, list[TellingTile]]:
         of_patients: dict[str, tuple[MappedSlide, int]] = {}
         for _, slide, tile in sorted(candidates[title], key=lambda candidate: -candidate[0]):
             of_patients.setdefault(study.cases[slide.position].patient, (slide, tile))
+        best = list(of_patients.values())[: min(_TILES, _MOST_IN_ALL // len(candidates))]
         shown[title] = [
             TellingTile(slide.bag.name, _label(study, slide), as_jpeg(picture, quality=75))
-            for slide, tile in list(of_patients.values())[
-                : min(_TILES, _MOST_IN_ALL // len(candidates))
-            ]
+            for slide, tile in best
             for picture in slide.pictures(np.array([tile]), _SIDE)
         ]
     return shown

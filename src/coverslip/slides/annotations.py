@@ -43,10 +43,8 @@ class Annotations:
 
     def holds(self, classes: Collection[str], grid: TileGrid) -> Mask:
         """Which tiles are over half in these classes."""
-        area, boxes = (
-            self.area_of(classes),
-            shapely.box(*grid.coords.T, *(grid.coords + grid.side).T),
-        )
+        area = self.area_of(classes)
+        boxes = shapely.box(*grid.coords.T, *(grid.coords + grid.side).T)
         shapely.prepare(area)
         inside = np.asarray(shapely.contains(area, boxes))
         crossed = np.flatnonzero(shapely.intersects(area, boxes) & ~inside)

@@ -114,17 +114,18 @@ class Slide(ABC):
         left, top = round(box.left / scale), round(box.top / scale)
         wanted = (max(1, round(box.height / scale)), max(1, round(box.width / scale)))
         inside = Box(
-            left,
-            top,
-            min(wanted[1], ceil(source.width / reduction) - left),
-            min(wanted[0], ceil(source.height / reduction) - top),
+            max(0, left),
+            max(0, top),
+            min(left + wanted[1], ceil(source.width / reduction)) - max(0, left),
+            min(top + wanted[0], ceil(source.height / reduction)) - max(0, top),
         )
         if (inside.height, inside.width) == wanted:
             whole = resize(self.read_reduced(level, reduction, inside), width, height)
             return np.ascontiguousarray(whole)
         pixels = np.full((*wanted, 3), BACKGROUND, np.uint8)
         if inside.width > 0 and inside.height > 0:
-            pixels[: inside.height, : inside.width] = self.read_reduced(level, reduction, inside)
+            part = pixels[inside.top - top :, inside.left - left :][: inside.height, : inside.width]
+            part[:] = self.read_reduced(level, reduction, inside)
         return resize(pixels, width, height)
 
     def read_each(self, boxes: Sequence[Box], width: int, height: int) -> Pixels:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -43,6 +43,30 @@ class SlideSource:
     """Only if they select its tiles."""
     selection: str | None = None
     """A digest of the regions that do."""
+
+    @classmethod
+    def read(
+        cls, name: str, path: Path, *, listed_mpp: float | None, fallback_mpp: float | None
+    ) -> Self:
+        """From the slide's header."""
+        content = slide_fingerprint(path)
+        with open_slide(path) as slide:
+            mpp = resolution(slide.header, listed=listed_mpp, fallback=fallback_mpp)
+        return cls(name, path, content, mpp, slide.width, slide.height, origin=slide.header.origin)
+
+    def ready_for(self, tilings: Sequence[Tiling], annotations: "Annotations | None") -> Self:
+        """With the first tiling's stain and regions. A slide that cannot be so cut fails now."""
+        for tiling in tilings:
+            tiling.side_on(self.mpp)
+        tiling, source = tilings[0], replace(self, stain=tilings[0].stain)
+        if tiling.inside and not annotations:
+            raise SlideError("It has no file in --annotations, and --inside needs one.")
+        if not (tiling.selects and annotations):
+            return source
+        placed = annotations.placed(self.origin)
+        if placed.regions and not placed.touches(self.width, self.height):
+            raise SlideError("Its annotations lie outside it. They may be those of another slide.")
+        return replace(source, annotations=placed, selection=placed.signature(tiling))
 
     @property
     def signature(self) -> str:
@@ -97,30 +121,3 @@ class SlideSource:
             mpp=self.mpp,
             file=str(self.path),
         )
-
-
-def check_slide(
-    name: str,
-    path: Path,
-    tilings: Sequence[Tiling],
-    *,
-    listed_mpp: float | None,
-    fallback_mpp: float | None,
-    annotations: "Annotations | None" = None,
-) -> SlideSource:
-    """Make sure of all that a slide's header can tell, before any long work."""
-    content = slide_fingerprint(path)
-    with open_slide(path) as slide:
-        mpp = resolution(slide.header, listed=listed_mpp, fallback=fallback_mpp)
-    for tiling in tilings:
-        tiling.side_on(mpp)
-    tiling, size = tilings[0], (slide.width, slide.height)
-    source = SlideSource(name, path, content, mpp, *size, tiling.stain, slide.header.origin)
-    if tiling.inside and not annotations:
-        raise SlideError("It has no file in --annotations, and --inside needs one.")
-    if not (tiling.selects and annotations):
-        return source
-    placed = annotations.placed(source.origin)
-    if placed.regions and not placed.touches(*size):
-        raise SlideError("Its annotations lie outside it. They may be those of another slide.")
-    return replace(source, annotations=placed, selection=placed.signature(tiling))

@@ -47,9 +47,8 @@ class TileCache:
                 key = (signature, grid.side, *corner.tolist())
                 if (tile := self._tiles.get(key)) is None:
                     slide = slide or handle.enter_context(open_slide(source.path))
-                    tile = source.read_tiles(slide, TileGrid(corner[None], grid.side), self._size)[
-                        0
-                    ]
+                    one = TileGrid(corner[None], grid.side)
+                    tile = source.read_tiles(slide, one, self._size)[0]
                     with self._admitting:
                         if len(self._tiles) < self._capacity:
                             self._tiles[key] = tile

@@ -97,9 +97,8 @@ class Tiling(TileOptions):
         """The tiles to keep. Parents follow the children that `select` leaves."""
         side = self.side_on(slide_mpp)
         if not self.parents_of:
-            return select(tile_grid(tissue, side, self.min_tissue, self.step(side))).thinned(
-                self.max_tiles
-            )
+            on_tissue = tile_grid(tissue, side, self.min_tissue, self.step(side))
+            return select(on_tissue).thinned(self.max_tiles)
         cells = np.unique(self.children.grid(tissue, slide_mpp, select).coords // side, axis=0)
         return TileGrid(in_strips(cells[:, 0], cells[:, 1]) * side, side)
 

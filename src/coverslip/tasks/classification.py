@@ -160,10 +160,8 @@ class Classification(Task):
 
     def figures(self, targets: Targets, scored: Scored, weights: Floats) -> dict[str, Floats]:
         """AUC, accuracy, balanced accuracy, precision, recall, specificity and F1."""
-        actual, called = (
-            np.eye(self.class_count)[targets],
-            np.eye(self.class_count)[scored.calls],
-        )
+        actual = np.eye(self.class_count)[targets]
+        called = np.eye(self.class_count)[scored.calls]
         hits, members, calls = weights @ (actual * called), weights @ actual, weights @ called
         everyone = weights.sum(axis=1, keepdims=True)
         by_class = {

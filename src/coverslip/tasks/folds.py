@@ -15,9 +15,8 @@ def deal(strata: Integers, folds: int, seed: int, patients: Integers | None = No
     if patients is not None:
         present = np.zeros((patients.max() + 1, strata.max() + 1), bool)
         present[patients, strata] = True
-        return deal(np.unique(present[:, ::-1], axis=0, return_inverse=True)[1], folds, seed)[
-            patients
-        ]
+        of_patients = np.unique(present[:, ::-1], axis=0, return_inverse=True)[1]
+        return deal(of_patients, folds, seed)[patients]
     shuffled = np.random.default_rng(seed).permutation(len(strata))
     by_stratum = shuffled[np.argsort(strata[shuffled], kind="stable")]
     fold_of = np.empty(len(strata), np.int64)

@@ -72,11 +72,8 @@ class Regression(Scalar):
 
     def tally(self, targets: Targets) -> dict[str, float]:
         """The range and the median."""
-        return dict(
-            zip(
-                ("least", "median", "most"), np.quantile(targets, [0, 0.5, 1]).tolist(), strict=True
-            )
-        )
+        least, median, most = np.quantile(targets, [0, 0.5, 1]).tolist()
+        return {"least": least, "median": median, "most": most}
 
     def shortage(self, targets: Targets, fewest: int) -> str | None:
         """A correlation needs as many patients as two classes would."""
@@ -92,9 +89,8 @@ class Regression(Scalar):
         """Half the squared error, on the learnt scale."""
 
         def squared_error(logits: "Tensor", targets: "Tensor") -> "Tensor":
-            return (
-                logits[:, 0] - logits.new_tensor(self.scale.scores(targets.numpy()))
-            ).square().mean() / 2
+            wanted = logits.new_tensor(self.scale.scores(targets.numpy()))
+            return (logits[:, 0] - wanted).square().mean() / 2
 
         return squared_error
 
@@ -112,10 +108,8 @@ class Regression(Scalar):
 
     def figures(self, targets: Targets, scored: Scored, weights: Floats) -> dict[str, Floats]:
         """Spearman's correlation, R², and the mean absolute and root mean square errors."""
-        shares, errors = (
-            weights / weights.sum(axis=1, keepdims=True),
-            scored.outputs[:, 0] - targets,
-        )
+        shares = weights / weights.sum(axis=1, keepdims=True)
+        errors = scored.outputs[:, 0] - targets
         variance = (shares * (targets - (shares @ targets)[:, None]) ** 2).sum(axis=1)
         first, second = (
             weight_below(of, shares, of) - 0.5 for of in (targets, scored.outputs[:, 0])

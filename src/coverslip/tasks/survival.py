@@ -30,9 +30,8 @@ class Survival(Scalar):
 
     def encode(self, labels: Sequence[Label]) -> Targets:
         """Shaped (cases, 2)."""
-        return np.array([(time, value == EVENT) for value, time in labels], np.float64).reshape(
-            -1, 2
-        )
+        rows = [(time, value == EVENT) for value, time in labels]
+        return np.array(rows, np.float64).reshape(-1, 2)
 
     def cells(self, label: Label | None) -> dict[str, str | float]:
         """The event as 1 or 0, and the follow-up."""

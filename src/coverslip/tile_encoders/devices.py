@@ -4,6 +4,7 @@ import platform
 import re
 import shutil
 
+from coverslip.cluster import Cluster
 from coverslip.errors import InputError
 
 
@@ -17,15 +18,15 @@ def is_here(device: str) -> bool:
     return device == "cpu" or device in _gpus()
 
 
-def choose_device(requested: str, cluster_gpus: int | None = None) -> str:
+def choose_device(requested: str, cluster: Cluster | None = None) -> str:
     """Resolve "auto", and make sure that a named GPU exists, here or else on the cluster."""
     requested = requested.lower()
     if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", requested):
         raise InputError(f"There is no device '{requested}'. Use auto, cpu, cuda, cuda:N or mps.")
     if requested == "cpu":
         return "cpu"
-    if cluster_gpus is not None:
-        gpus, where = ["cuda"] if cluster_gpus else [], "on the cluster"
+    if cluster:
+        gpus, where = ["cuda"] if cluster.gpus else [], "on the cluster"
     else:
         likely = requested != "auto" or shutil.which("nvidia-smi") or platform.system() == "Darwin"
         gpus, where = _gpus() if likely else [], "here"

@@ -27,13 +27,14 @@ class OpenVinoEncoder:
     batch_size = 4
 
     def __init__(self, graph: Path | openvino.Model, *, bfloat16: bool = False) -> None:
+        """`bfloat16` counts only where the CPU has it."""
         settings = {
             "NUM_STREAMS": usable_cores(),
             "INFERENCE_NUM_THREADS": usable_cores(),
             "ENABLE_HYPER_THREADING": True,
             "ENABLE_CPU_PINNING": False,
             # Left alone, OpenVINO uses bfloat16 or float16 on the CPUs that have them.
-            "INFERENCE_PRECISION_HINT": "bf16" if bfloat16 else "f32",
+            "INFERENCE_PRECISION_HINT": "bf16" if bfloat16 and cpu_has_bfloat16() else "f32",
         }
         try:
             model = openvino.Core().read_model(graph) if isinstance(graph, Path) else graph

@@ -43,6 +43,7 @@ def make_pointwise(network: nn.Module, tiles: Pixels) -> None:
     with torch.no_grad():
         for tile in tiles if linear else ():
             network(torch.from_numpy(tile[None]))
+    # Each old layer is freed as it is replaced, so a large encoder is never held twice.
     del linear
     for parent in [module for module in network.modules() if module not in reaches]:
         for name, child in parent.named_children():

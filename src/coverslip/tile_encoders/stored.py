@@ -33,12 +33,10 @@ from coverslip.tile_encoders.lookup import (
 )
 from coverslip.tile_encoders.spec import Encoder, EncoderSpec, Precision
 
-_IDENTITY, _PROBE, _GRAPH, _GRAPH_WEIGHTS = (
-    "encoder.json",
-    "probe.safetensors",
-    "graph.xml",
-    "graph.bin",
-)
+_IDENTITY = "encoder.json"
+_PROBE = "probe.safetensors"
+_GRAPH = "graph.xml"
+_GRAPH_WEIGHTS = "graph.bin"
 # Raise this when a change to conversion or to drawing should replace what users have cached.
 _PREPARATION = 2
 _PROBE_TILES, _PROBE_SEED = 3, 1
@@ -170,11 +168,11 @@ def _float_graph(stored: Path, spec: EncoderSpec) -> Path:
 def _runtime(folder: Path, spec: EncoderSpec, precision: Precision, device: str) -> Encoder:
     """Float32 stands in for a half precision that the device lacks, and must pass its check."""
     if precision == "int8" or (device == "cpu" and is_x86()):
-        from coverslip.tile_encoders.openvino_runtime import OpenVinoEncoder, cpu_has_bfloat16
+        from coverslip.tile_encoders.openvino_runtime import OpenVinoEncoder
 
         return OpenVinoEncoder(
             folder / _GRAPH if precision == "int8" else _float_graph(folder, spec),
-            bfloat16=precision == "bfloat16" and cpu_has_bfloat16(),
+            bfloat16=precision == "bfloat16",
         )
 
     from coverslip.tile_encoders.network import TileNetwork

@@ -12,7 +12,7 @@ from coverslip.units import Floats, Pixels
 
 
 class TorchEncoder:
-    """One thread computes at a time, while the others read tiles and send them to the device."""
+    """One thread computes at a time, while the others read tiles and pin them."""
 
     def __init__(self, network: TileNetwork, device: str, *, half: bool) -> None:
         self.batch_size = 8 if device == "cpu" else 64

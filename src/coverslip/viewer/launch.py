@@ -58,6 +58,10 @@ class Viewer:
         if self.process.returncode is None:
             self.process.communicate()
 
+    def _repr_html_(self) -> str:
+        """A link, in a notebook."""
+        return f'<a href="{self.url}" target="_blank">Open the viewer</a>'
+
     def __enter__(self) -> Self:
         """Use the viewer in a block that closes it."""
         return self

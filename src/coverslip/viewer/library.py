@@ -60,11 +60,9 @@ class Library:
 
     def heat(self, slide: int, layer: int, box: Box) -> bytes:
         """A layer's colours over a square of the slide, as PNG, clear where there is no tile."""
-        entry, table, scale = (
-            self.atlas.slides[slide],
-            self.scores(slide),
-            self.atlas.layers[layer].scale,
-        )
+        entry = self.atlas.slides[slide]
+        table = self.scores(slide)
+        scale = self.atlas.layers[layer].scale
         near = (np.abs(table.coords - box[:2]) < box.width + entry.side).all(axis=1)
         colours = scale.colours(scale.positions(table.of_layers[layer][near]))
         opaque = np.pad(colours[:, ::-1], ((0, 0), (0, 1)), constant_values=255)

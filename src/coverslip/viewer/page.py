@@ -48,10 +48,8 @@ class Page:
             search = ui.input("Find").props("dense clearable").classes("grow")
             self._errors_only = ui.switch("Errors only", on_change=self._list_cases)
         titles = {"case": atlas.unit, "label": "label", "prediction": "prediction"}
-        if (
-            has_classes := next(iter(next(iter(atlas.calls.values())).values())).confidence
-            is not None
-        ):
+        calls = (call for of_method in atlas.calls.values() for call in of_method.values())
+        if has_classes := next(calls).confidence is not None:
             titles["confidence"] = "confidence"
         self._errors_only.set_visibility(has_classes)
         self._table = ui.table(

@@ -5,9 +5,8 @@ from collections.abc import Mapping
 from coverslip.errors import InputError, SlideError
 from coverslip.features.bag import Bag
 from coverslip.jobs import in_threads
-from coverslip.slides.companions import slide_fingerprint
 from coverslip.slides.discovery import as_paths, find_slides
-from coverslip.slides.opening import open_slide, resolution
+from coverslip.slides.opening import open_slide
 from coverslip.slides.outcomes import UNREADABLE, failure
 from coverslip.slides.source import SlideSource
 from coverslip.slides.thumbnail import thumbnail_of
@@ -35,15 +34,11 @@ def find_backdrops(
         listed: float | None = bag.provenance.mpp if bag.provenance else None
         listed = listed or (roster.rows[name].mpp if name in roster.rows else None)
         try:
-            with open_slide(path) as slide:
-                scale = resolution(slide.header, listed=listed, fallback=mpp)
-                size, origin = (slide.width, slide.height), slide.header.origin
-                source = SlideSource(
-                    name, path, slide_fingerprint(path), scale, *size, origin=origin
-                )
-                if not bag.provenance:
-                    tissue = map_tissue(slide, scale, keep_artefacts=True)
-                    return source, bag.on_slide(source, thumbnail_of(source, tissue))
+            source = SlideSource.read(name, path, listed_mpp=listed, fallback_mpp=mpp)
+            if not bag.provenance:
+                with open_slide(path) as slide:
+                    tissue = map_tissue(slide, source.mpp, keep_artefacts=True)
+                return source, bag.on_slide(source, thumbnail_of(source, tissue))
             if bag.fingerprint != source.fingerprint:
                 raise SlideError("It is not the slide that the features of its name came from.")
         except UNREADABLE as error:

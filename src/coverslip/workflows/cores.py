@@ -11,6 +11,7 @@ from coverslip.errors import InputError, SlideError
 from coverslip.explain.core_picture import core_picture
 from coverslip.features.options import FeatureOptions
 from coverslip.files import write_csv
+from coverslip.fingerprints import stamp
 from coverslip.jobs import in_threads
 from coverslip.microarrays.cores import Core, cut_out, read_cores, write_cores
 from coverslip.microarrays.layout import Layout, read_layout
@@ -19,7 +20,14 @@ from coverslip.progress import Reporter
 from coverslip.slides.discovery import by_name, find_files
 from coverslip.slides.names import slide_name
 from coverslip.slides.opening import open_slide, resolution
-from coverslip.slides.outcomes import UNREADABLE, Outcome, Status, failure, write_outcomes
+from coverslip.slides.outcomes import (
+    UNREADABLE,
+    Outcome,
+    Status,
+    failure,
+    read_outcomes,
+    write_outcomes,
+)
 from coverslip.slides.pyramid import save_pyramid
 from coverslip.slides.walking import Inputs
 from coverslip.units import AnyPath
@@ -31,6 +39,10 @@ from coverslip.workflows.roster import Roster
 _FILES = ("cores.csv", "patients.csv", "slides.csv", "pictures", "cores")
 _SHEET_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
 _JPEG_QUALITY = 95
+_UNORIENTED = (
+    "It fits its layout in more than one way. Check a core that you know in its picture. If that "
+    "has the right patient, add --turn 0. If not, add the --turn or --mirror that makes it so."
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,7 +63,7 @@ def cores(
     out: AnyPath,
     layout: AnyPath | None = None,
     positions: AnyPath | None = None,
-    turn: int = 0,
+    turn: int | None = None,
     mirror: bool = False,
     mpp: float | None = None,
     encoding: str | None = None,
@@ -64,19 +76,16 @@ def cores(
     `layout` is a sheet of patients, or a folder with one named for each slide. `positions` is a
     corrected cores.csv, whose slides are then not searched.
     """
-    if turn not in {0, 90, 180, 270}:
-        raise InputError(f"--turn takes 90, 180 or 270, not {turn}.")
+    if turn not in {None, 0, 90, 180, 270}:
+        raise InputError(f"--turn takes 0, 90, 180 or 270, not {turn}.")
     mpp, encoding = FeatureOptions.from_arguments({"mpp": mpp}).mpp, encoding or "utf-8"
     roster = Roster.of_slides(slides, Reporter(quiet=quiet))
     layouts = _layouts(Path(layout), list(roster.files), encoding, sheet) if layout else {}
     given = read_cores(Path(positions), encoding) if positions else {}
     if unknown := set(given) - {name.casefold() for name in roster.files}:
         raise InputError(f"{positions} names {listing(sorted(unknown))}, not among these slides.")
-    # cores.csv may have been corrected by hand, so only giving it back replaces it unasked.
-    corrects = bool(positions and Path(positions).resolve() == Path(out, _FILES[0]).resolve())
-    folder = OutputFolder(
-        Path(out), "cores", uuid.uuid4().hex, _FILES, overwrite=overwrite or corrects
-    )
+    replaces = overwrite or _nothing_to_lose(Path(out), positions)
+    folder = OutputFolder(Path(out), "cores", uuid.uuid4().hex, _FILES, overwrite=replaces)
 
     def survey(name: str) -> Survey:
         with open_slide(roster.files[name]) as slide:
@@ -101,6 +110,16 @@ def cores(
         _write_tables(draft, found, patients, roster.outcomes)
     doubts = {name: of.doubts for name, of in surveys.items() if of.doubts}
     return Cores(roster.outcomes, folder.path, found, patients, doubts)
+
+
+def _nothing_to_lose(out: Path, positions: AnyPath | None) -> bool:
+    """Its cores.csv, which may be corrected by hand, is given back or only awaited a --turn."""
+    if positions and Path(positions).resolve() == (out / "cores.csv").resolve():
+        return True
+    with suppress(OSError, InputError):
+        awaited = {outcome.reason for outcome in read_outcomes(out / "slides.csv")} == {_UNORIENTED}
+        return awaited and stamp(out / "cores.csv")[1] <= stamp(out / "slides.csv")[1]
+    return False
 
 
 def _layouts(
@@ -144,11 +163,8 @@ def _write(
         return failure(name, path, SlideError(doubts))
     if survey.doubts:
         reporter.warn(f"{name}: {doubts}")
-    elif survey.symmetric:
-        reporter.warn(
-            f"{name} would fit its layout another way round too. Check a core that you know in "
-            "its picture, and use --turn or --mirror if need be."
-        )
+    elif survey.unoriented:
+        return failure(name, path, SlideError(_UNORIENTED))
     try:
         used_mpp = _save_cores(path, survey.cores, draft / "cores", mpp, reporter)
     except UNREADABLE as error:

@@ -62,14 +62,12 @@ def embed(
     Other arguments are the command's options, and None is an option's default.
     """
     arguments = dict(locals())
-    receipt, reporter = Receipt("embed", arguments, Path(out)), Reporter(quiet=quiet)
-    if folders := receipt.finished():
-        reporter.say("These features are already finished.")
+    if folders := (receipt := Receipt("embed", arguments)).finished():
         return Embedding(read_outcomes(folders[0] / "slides.csv"), folders)
+    # The readers get ready while this process imports its libraries.
     Isolation.start()
     from coverslip.workflows.encoding import run_embedding
 
-    embedding = Embedding(*run_embedding(arguments, reporter))
-    if not embedding.failed:
-        receipt.keep(embedding.folders)
+    embedding = Embedding(*run_embedding(arguments, Reporter(quiet=quiet)))
+    receipt.keep(embedding, embedding.folders)
     return embedding

@@ -4,13 +4,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from coverslip.cluster import workers_on
+from coverslip.cluster import Cluster, cluster_at
 from coverslip.cohort.columns import TableOptions
 from coverslip.features.encoder_choice import choose_encoder
 from coverslip.features.extraction import extract
 from coverslip.features.options import FeatureOptions
 from coverslip.features.store import FeatureStore
-from coverslip.jobs import Workers
 from coverslip.progress import Reporter
 from coverslip.slides.outcomes import Outcome, write_outcomes
 from coverslip.slides.source import SlideSource
@@ -37,10 +36,10 @@ def run_embedding(given: Mapping[str, Any], reporter: Reporter) -> tuple[list[Ou
     attach_annotations(roster, given["annotations"], options)
     sources = roster.check_slides(tilings, options.mpp)
 
-    with workers_on(given["cluster"]) as workers:
-        device = choose_device(given["device"], workers.gpus)
+    with cluster_at(given["cluster"]) as cluster:
+        device = choose_device(given["device"], cluster)
         encoder = choose_encoder(options, sources, out, device, reporter)
-        stores = encode_slides(roster, sources, out, tilings, encoder, device, workers)
+        stores = encode_slides(roster, sources, out, tilings, encoder, device, cluster)
     write_outcomes(stores[0].folder / "slides.csv", roster.outcomes)
     return roster.outcomes, [store.folder for store in stores]
 
@@ -52,9 +51,9 @@ def encode_slides(
     tilings: Sequence[Tiling],
     encoder: StoredEncoder,
     device: str,
-    workers: Workers,
+    cluster: Cluster | None,
 ) -> list[FeatureStore]:
     """Fill a store for each tiling. A slide's count of tiles is the first's."""
     stores = [FeatureStore.open(root, tiling, encoder) for tiling in tilings]
-    roster.record(extract(sources, stores, device, workers, roster.reporter))
+    roster.record(extract(sources, stores, device, cluster, roster.reporter))
     return stores

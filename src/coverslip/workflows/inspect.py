@@ -53,11 +53,6 @@ class SlideFacts:
     reading_seconds: float
     """The time that one core would take to read all of its tiles, judged from a few."""
 
-    @property
-    def tissue_mm2(self) -> float:
-        """Without any artefacts."""
-        return self.quality.tissue_mm2
-
 
 @dataclass(frozen=True, repr=False)
 class Inspection(SlideResults):

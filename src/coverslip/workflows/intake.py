@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self, TypeVar
 
+from coverslip.cluster import Cluster
 from coverslip.errors import InputError, SlideError
 from coverslip.features.bag import Bag, read_bag
 from coverslip.features.case import Case
 from coverslip.features.finding import find_inputs
 from coverslip.features.identity import FeatureIdentity, FeatureKind
 from coverslip.features.store import FeatureStore
-from coverslip.jobs import Workers
-from coverslip.methods.base import Method
+from coverslip.methods.base import Method, Needs
 from coverslip.progress import Reporter
 from coverslip.settings import digest
 from coverslip.slides.discovery import as_paths
@@ -28,6 +28,7 @@ from coverslip.tile_encoders.stored import StoredEncoder
 from coverslip.units import Floats
 from coverslip.workflows.backdrops import find_backdrops
 from coverslip.workflows.encoding import encode_slides
+from coverslip.workflows.needs import refuse_unmet_needs
 from coverslip.workflows.roster import Roster
 
 Part = TypeVar("Part")
@@ -58,7 +59,6 @@ class Intake:
         """Check that the slides can be cut at each scale."""
         self._tilings, self.context_tiling = [tiling, context] if context else [tiling], context
         self.sources = {one.name: one for one in self.roster.check_slides(self._tilings, mpp)}
-
         self._cache = TileCache(tiling.tile_size)
 
     def cut(self) -> None:
@@ -80,11 +80,13 @@ class Intake:
         )
         self._bags = {name: bag for name, bag in bags.items() if bag}
 
-    def encode(self, root: Path, encoder: StoredEncoder, device: str, workers: Workers) -> None:
+    def encode(
+        self, root: Path, encoder: StoredEncoder, device: str, cluster: Cluster | None
+    ) -> None:
         """Encode whatever the stores under `root` lack of the checked slides, and read it all."""
         sources = [self.sources[name] for name in self.roster.remaining]
         store, *_ = encode_slides(
-            self.roster, sources, root, self._tilings, encoder, device, workers
+            self.roster, sources, root, self._tilings, encoder, device, cluster
         )
         self.read_features({name: store.path(name) for name in self.roster.remaining})
         if self.context_tiling:
@@ -139,29 +141,13 @@ class Intake:
         self, methods: Mapping[str, Method], context: Tiling | None, *, in_training: bool
     ) -> None:
         """Make sure that given features have what the methods need, and read any second scale."""
+        has = Needs(
+            context=bool(context and self._context_store(context, self._first)),
+            coordinates=all(bag.layout for bag in self._bags.values()),
+        )
+        embeddable = context if self.kind.identity else None
         for name, method in methods.items():
-            lack, ways_out = "", ["Give the slides"]
-            if method.needs.coordinates and not all(bag.layout for bag in self._bags.values()):
-                lack, setting = "each tile's coordinates", "choose another --method"
-            elif method.needs.context and not (
-                context and self._context_store(context, self._first)
-            ):
-                lack, setting = (
-                    "a second, coarser scale",
-                    f"use one scale with --set {name}.scales=fine",
-                )
-                if context and self.kind.identity:
-                    both = (context.parents_of, context.magnification)
-                    ways_out.append("embed with" + "".join(f" --magnification {m:g}" for m in both))
-            elif method.needs.pixels:
-                lack, setting = "the slides' pixels", "choose another --method"
-                if method.needs.features:
-                    setting = f"add --set {name}.pretrain_epochs=0"
-            if lack:
-                ways_out += [setting] if in_training else []
-                raise InputError(
-                    f"{name} needs {lack}, which these features lack. {', or '.join(ways_out)}."
-                )
+            refuse_unmet_needs(name, method.needs, has, embeddable, in_training=in_training)
         if context:
             self._read_context(context)
 

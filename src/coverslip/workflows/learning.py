@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from coverslip import __version__
+from coverslip.cluster import Cluster
 from coverslip.cohort.tcga import barcode
-from coverslip.jobs import Workers
 from coverslip.methods.base import Fit, Method, Training
 from coverslip.progress import Reporter
 from coverslip.report.page import write_report
@@ -31,7 +31,12 @@ _LONG_RUN_SECONDS = 600
 
 
 def learn(
-    run: RunSettings, intake: Intake, folder: OutputFolder, device: str, workers: Workers, note: str
+    run: RunSettings,
+    intake: Intake,
+    folder: OutputFolder,
+    device: str,
+    cluster: Cluster | None,
+    note: str,
 ) -> None:
     """Cross-validate and fit each method, and publish the run."""
     roster, cases = intake.roster, intake.cases()
@@ -41,11 +46,11 @@ def learn(
     task = task.fitted_to(targets)
     run = _as_resolved(run, task, intake, folds)
     cohort = Training(
-        cases, targets, task, run.seed, device=device, scratch=folder.scratch, workers=workers
+        cases, targets, task, run.seed, device=device, scratch=folder.scratch, cluster=cluster
     )
 
     methods, clinical = run.make_methods(), None
-    if not workers.remote:
+    if not cluster:
         _estimate(methods, cohort, run.folds, roster.reporter)
     results, fits = _each_method(run, cohort, folds, intake, folder.scratch)
     if run.table.covariate:

@@ -33,6 +33,7 @@ def predict(
     patient_column: str | None = None,
     site_column: str | None = None,
     subgroup: str | Sequence[str] | None = None,
+    ids_differ: bool | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
     note: str = "",
@@ -46,13 +47,10 @@ def predict(
     patient and, if it has the model's column or the one named by `target`, gives figures.
     """
     arguments = dict(locals())
-    receipt, reporter = Receipt("predict", arguments, Path(out)), Reporter(quiet=quiet)
-    if receipt.finished():
-        reporter.say("These predictions are already finished.")
+    if (receipt := Receipt("predict", arguments)).finished():
         return Results.read(Path(out))
     from coverslip.workflows.predicting import run_prediction
 
-    results = run_prediction(arguments, reporter)
-    if not results.failed:
-        receipt.keep([results.folder])
+    results = run_prediction(arguments, Reporter(quiet=quiet))
+    receipt.keep(results, [results.folder])
     return results

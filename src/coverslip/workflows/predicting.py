@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from coverslip import __version__
-from coverslip.cluster import workers_on
+from coverslip.cluster import cluster_at
 from coverslip.cohort.columns import TableOptions
 from coverslip.cohort.labels import read_labels
 from coverslip.cohort.question import Question
@@ -19,16 +19,16 @@ from coverslip.progress import Reporter
 from coverslip.report.page import REPORT_FILES, write_report
 from coverslip.report.study import Study
 from coverslip.settings import digest
-from coverslip.slides.outcomes import Status, read_outcomes
 from coverslip.tile_encoders.devices import choose_device, is_here
 from coverslip.validation.covariates import ClinicalModel, as_results
 from coverslip.validation.crossval import HeldOut
 from coverslip.validation.scoring import shared_focus
 from coverslip.wording import listing
 from coverslip.workflows.annotating import attach_annotations
-from coverslip.workflows.duplicates import settle_copies
 from coverslip.workflows.intake import Intake
 from coverslip.workflows.output_folder import OutputFolder
+from coverslip.workflows.overlap import learnt_patients, met_before, settle_copies
+from coverslip.workflows.receipts import FINISHED
 from coverslip.workflows.results import Results
 from coverslip.workflows.roster import Roster
 from coverslip.workflows.saved_model import SavedModel
@@ -40,26 +40,28 @@ def run_prediction(given: Mapping[str, Any], reporter: Reporter) -> Results:
     run, note, overwrite = Path(given["run"]), given["note"], given["overwrite"]
     model_folder = SavedModel.locate(run)
     saved = SavedModel.load(model_folder)
-    intake, known_ids = _take_in(given, saved, reporter), _training_patients(run)
+    intake = _take_in(given, saved, reporter)
+    patients, known = intake.roster.facts(by_patient=True), _training_patients(model_folder)
+    same_id = frozenset(met_before(patients, known, ids_differ=bool(given["ids_differ"])))
 
     model = SavedModel.checksums(model_folder)
-    job = digest(__version__, model, sorted(known_ids), note, intake.signature)
+    job = digest(__version__, model, sorted(same_id), note, intake.signature)
     folder = OutputFolder(Path(given["out"]), "predict", job, REPORT_FILES, overwrite=overwrite)
     if not overwrite and folder.earlier_results():
-        reporter.say("These predictions are already finished.")
+        reporter.say(FINISHED)
         return folder.results(anonymous=given["anonymous"])
 
-    with with_threads(), workers_on(given["cluster"]) as workers:
-        device = choose_device(given["device"], workers.gpus)
+    with with_threads(), cluster_at(given["cluster"]) as cluster:
+        device = choose_device(given["device"], cluster)
         with folder.claimed():
             if intake.of_slides and saved.encoder:
                 root = Path(given["features"] or folder.path / "features")
-                intake.encode(root, saved.encoder, device, workers)
+                intake.encode(root, saved.encoder, device, cluster)
             elif intake.of_slides:
                 intake.cut()
             for predictor in saved.predictors.values():
                 predictor.model.move_to(device if is_here(device) else "cpu")
-            study = _study(saved, intake, known_ids, note)
+            study = _study(saved, intake, same_id, note)
             with folder.publishing() as draft:
                 write_report(study, draft, reporter)
     return folder.results(anonymous=given["anonymous"])
@@ -137,25 +139,22 @@ def _check_inputs(intake: Intake, saved: SavedModel, mpp: float | None) -> None:
     intake.require(saved.methods, saved.terms.context, in_training=False)
 
 
-def _training_patients(run: Path) -> frozenset[str]:
-    """A whole run knows their ids. Its model alone does not."""
-    if not (run / "settings.toml").exists() or not (run / "slides.csv").exists():
-        return frozenset()
-    used = (one for one in read_outcomes(run / "slides.csv") if one.status == Status.USED)
-    return frozenset(outcome.patient.casefold() for outcome in used)
+def _training_patients(model: Path) -> frozenset[str]:
+    """The run around a model knows their ids. A model that was handed on does not."""
+    run = model.resolve().parent
+    in_run = model.resolve().name == "model" and (run / "settings.toml").exists()
+    return learnt_patients(run) if in_run else frozenset()
 
 
-def _study(saved: SavedModel, intake: Intake, known_ids: frozenset[str], note: str) -> Study:
+def _study(saved: SavedModel, intake: Intake, same_id: frozenset[str], note: str) -> Study:
     cases, fingerprints = intake.cases(), set(saved.terms.training_fingerprints)
     fingerprints |= saved.encoder.pretraining_slides if saved.encoder else set()
-    same_id = {case.patient for case in cases if case.patient.casefold() in known_ids}
     seen = {c.patient for c in cases if any(bag.fingerprint in fingerprints for bag in c.bags)}
-    # Two hospitals can both have a patient 17, but a TCGA barcode names one person.
     seen |= {patient for patient in same_id if barcode(patient).patient}
     return replace(
         study_of(saved, intake, cases, _score(saved, intake.roster, cases), note),
         seen=frozenset(seen),
-        same_id=frozenset(same_id - seen),
+        same_id=same_id - seen,
         unfamiliar=frozenset(c.name for c in cases if saved.familiarity.is_unfamiliar(c)),
     )
 

@@ -35,6 +35,7 @@ from coverslip.tile_encoders.torch_runtime import TorchEncoder
 from coverslip.tile_encoders.weights import fetch_weights
 from coverslip.units import AnyPath, Floats, Pixels, TilePixels
 from coverslip.workflows.output_folder import OutputFolder
+from coverslip.workflows.receipts import FINISHED
 from coverslip.workflows.results import SlideResults
 from coverslip.workflows.roster import Roster
 
@@ -96,10 +97,8 @@ def pretrain(
     `--set`, as `{"epochs": 5}`. Other arguments are the command's options.
     """
     arguments = dict(locals())
-    options, simclr = (
-        FeatureOptions.from_arguments(arguments),
-        SimclrSettings.from_user(settings or {}, "SimCLR"),
-    )
+    options = FeatureOptions.from_arguments(arguments)
+    simclr = SimclrSettings.from_user(settings or {}, "SimCLR")
     if seed < 0:
         raise InputError("--seed cannot be negative.")
     row = ENCODERS.get(backbone.lower())
@@ -116,7 +115,7 @@ def pretrain(
     job = digest(__version__, spec, options.tiling, simclr, seed, contents)
     folder = OutputFolder(Path(out), "pretrain", job, _FILES, overwrite=overwrite)
     if not overwrite and folder.earlier_results():
-        reporter.say("This encoder is already finished.")
+        reporter.say(FINISHED)
         return PretrainedEncoder.read(folder.path)
     network = TileNetwork(spec, fetch_weights(spec))
     with with_threads(), folder.claimed():

@@ -20,7 +20,7 @@ from coverslip.jobs import in_threads
 from coverslip.progress import Reporter
 from coverslip.slides.discovery import as_paths, find_slides
 from coverslip.slides.outcomes import UNREADABLE, Outcome, Status, failure
-from coverslip.slides.source import SlideSource, check_slide
+from coverslip.slides.source import SlideSource
 from coverslip.slides.tiling import Tiling
 from coverslip.slides.walking import Inputs
 from coverslip.wording import counted, listing
@@ -122,8 +122,6 @@ class Roster:
         )
         self._mention("Slides without a row", matching.slides_without_row)
         self._mention("Rows without a slide", self.unmatched_rows)
-        for warning in labels.warnings:
-            self.reporter.warn(warning)
 
     def keep_listed(self, table: GivenTable, options: TableOptions) -> None:
         """Leave out the slides that a table does not list. No label is read."""
@@ -185,15 +183,8 @@ class Roster:
 
         def check(name: str) -> SlideSource:
             listed = self.rows[name].mpp if name in self.rows else None
-            drawn = (self.annotations or {}).get(name)
-            return check_slide(
-                name,
-                self.files[name],
-                tilings,
-                listed_mpp=listed,
-                fallback_mpp=mpp,
-                annotations=drawn,
-            )
+            source = SlideSource.read(name, self.files[name], listed_mpp=listed, fallback_mpp=mpp)
+            return source.ready_for(tilings, (self.annotations or {}).get(name))
 
         sources = list(self.try_each("Checking slides", check).values())
         coarse = [one.name for one in sources if one.mpp > _NOTABLY_COARSER * tilings[0].tile_mpp]

@@ -32,6 +32,8 @@ class RunSettings(Question):
     coverage: float = Field(USUAL_COVERAGE, ge=0.5, lt=1)
     """The share of each class that prediction sets are to hold."""
     seed: int = Field(0, ge=0, lt=2**63)
+    ids_differ: bool = False
+    """Whether ids that a pretrained encoder has met are other people's here."""
     table: TableOptions
     features: FeatureOptions
     methods: dict[str, dict[str, object]]

@@ -33,11 +33,11 @@ _MOST_MEGABASES = 3300
 _NAMELESS = "no calls and no sample's name"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class BurdenTable:
     """A finished `tmb`."""
 
-    table: Path
+    file: Path
     """Ready for `train`."""
     plot: Path
     samples: Path
@@ -46,9 +46,19 @@ class BurdenTable:
     warnings: list[str]
 
     @property
-    def burdens(self) -> pd.DataFrame:
-        """The table."""
+    def table(self) -> pd.DataFrame:
+        """A row for each patient."""
         return pd.DataFrame(self.rows)
+
+    def __repr__(self) -> str:
+        """How many patients are in each class."""
+        classes = Counter(row.tmb_class for row in self.rows)
+        tally = ", ".join(f"{level} {classes[level]:,}" for level in ("high", "mid", "low"))
+        return f"{counted(len(self.rows), 'patient')} over {self.rows[0].megabases:g} Mb: {tally}"
+
+    def _repr_html_(self) -> str:
+        """The same over the table, in a notebook."""
+        return f"<p>{self!r}</p>{self.table.to_html(max_rows=20, index=False)}"
 
 
 def tmb(
@@ -62,6 +72,7 @@ def tmb(
     high: float | None = None,
     low: float | None = None,
     max_frequency: float | None = None,
+    somatic: bool = False,
     encoding: str | None = None,
     overwrite: bool = False,
     quiet: bool = False,
@@ -71,20 +82,15 @@ def tmb(
     Arguments are the command's options, and None is an option's default.
     """
     arguments = dict(locals())
-    options, thresholds = (
-        FileOptions.from_arguments(arguments),
-        Thresholds.from_arguments(arguments),
-    )
+    options = FileOptions.from_arguments(arguments)
+    thresholds = Thresholds.from_arguments(arguments)
     table, plot, account = _outputs(Path(out), overwrite=overwrite)
     if mb is not None and (bed or not 0 < mb <= _MOST_MEGABASES):
         raise InputError(f"Give either --bed, or --mb as megabases up to {_MOST_MEGABASES:,}.")
     regions = Regions.read(Path(bed), options) if bed else None
     sequenced = read_sequenced(Path(samples), options.encoding) if samples else None
-    count, files, reporter = (
-        Count(options, regions, sequenced or ()),
-        _files(mutations),
-        Reporter(quiet=quiet),
-    )
+    count, files = Count(options, regions, sequenced or ()), _files(mutations)
+    reporter = Reporter(quiet=quiet)
     if sample_from == "file" and len({path.name for path in files}) < len(files):
         raise InputError(
             "Some files have the same name, so it is no sample's. Use --sample-from folder."
@@ -115,15 +121,11 @@ def tmb(
     write_csv(table, Burden._fields, rows)
 
     warnings = list(_warnings(count, rows, listed=sequenced is not None))
-    classes = Counter(row.tmb_class for row in rows)
-    reporter.say(
-        f"{counted(len(rows), 'patient')} from {counted(len(patients), 'sample')}, over "
-        f"{megabases:g} Mb: "
-        + ", ".join(f"{level} {classes[level]:,}" for level in ("high", "mid", "low"))
-    )
+    result = BurdenTable(table, plot, account, rows, warnings)
+    reporter.say(f"{counted(len(patients), 'sample')} of {result!r}")
     for warning in warnings:
         reporter.warn(warning)
-    return BurdenTable(table, plot, account, rows, warnings)
+    return result
 
 
 def _outputs(table: Path, *, overwrite: bool) -> tuple[Path, Path, Path]:

@@ -35,6 +35,7 @@ def train(
     site_column: str | None = None,
     covariate: str | Sequence[str] | None = None,
     subgroup: str | Sequence[str] | None = None,
+    ids_differ: bool | None = None,
     coverage: float | None = None,
     seed: int | None = None,
     tune: int | None = None,
@@ -71,19 +72,15 @@ def train(
 ) -> Results:
     """Cross-validate by patient, fit the final model, and write the run into `out`.
 
-    `inputs` are slides or feature files, and `table` is a file or a DataFrame.
-    `settings` are those of `--set`, as `{"epochs": 20}` or
-    `{"abmil.epochs": 20}`. Other arguments are the command's options, and None is an option's value
-    in the recipe, or else its default.
+    `inputs` are slides or feature files, and `table` is a file or a DataFrame. `settings` are those
+    of `--set`, as `{"epochs": 20}` or `{"abmil.epochs": 20}`. Other arguments are the command's
+    options, and None is an option's value in the recipe, or else its default.
     """
     arguments = dict(locals())
-    receipt, reporter = Receipt("train", arguments, Path(out)), Reporter(quiet=quiet)
-    if receipt.finished():
-        reporter.say("This run is already finished.")
+    if (receipt := Receipt("train", arguments)).finished():
         return Results.read(Path(out))
     from coverslip.workflows.training import run_training
 
-    results = run_training(arguments, reporter)
-    if not results.failed:
-        receipt.keep([results.folder])
+    results = run_training(arguments, Reporter(quiet=quiet))
+    receipt.keep(results, [results.folder])
     return results

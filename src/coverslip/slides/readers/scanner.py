@@ -7,6 +7,7 @@ import openslide
 from PIL import Image
 
 from coverslip.errors import SlideError
+from coverslip.slides.readers.samples import reduced
 from coverslip.slides.slide import Box, Header, Level, Slide, damaged, square_mpp
 from coverslip.units import Pixels
 
@@ -47,7 +48,7 @@ class OpenSlideReader(Slide):
             raise damaged(error) from error
         picture = Image.new("RGB", size, self._background)
         picture.paste(region, mask=region)
-        return np.asarray(picture.reduce(reduction))
+        return reduced(np.asarray(picture), reduction)
 
     def close(self) -> None:
         """Release the file."""

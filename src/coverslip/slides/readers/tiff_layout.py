@@ -66,8 +66,9 @@ def _planes(series: TiffPageSeries) -> Planes:
     if "Z" in axes:
         pages = pages.take([pages.shape[axes.index("Z")] // 2], axes.index("Z"))
     channels = pages.size * page.samplesperpixel
-    allowed = {3, 4} if page.photometric in _COLOURS else {1, 3 if pages.size > 1 else 2}
-    if channels not in allowed | {3}:
+    # Colour or grey may have an opacity beside it, but only in the same page.
+    in_one_page = {3, 4} if page.photometric in _COLOURS else {1, 2, 3}
+    if channels not in (in_one_page if pages.size == 1 else {3}):
         raise SlideError(
             f"It has {channels} channels or planes, as a fluorescence image does, and only "
             "brightfield is read. If it is H&E, export it as one RGB image."

@@ -1,10 +1,16 @@
-"""Catching a slide that would be both learnt from and scored."""
+"""Catching a slide or a patient that would be both learnt from and scored."""
+
+from collections.abc import Iterable
+from pathlib import Path
 
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
+from coverslip.cohort.tcga import barcode
 from coverslip.errors import InputError
 from coverslip.methods.scaling import Scaling
+from coverslip.slides.outcomes import Status, read_outcomes
+from coverslip.tile_encoders.lookup import PRETRAINING
 from coverslip.tile_encoders.stored import StoredEncoder
 from coverslip.wording import counted, listing
 from coverslip.workflows.intake import Intake
@@ -53,6 +59,31 @@ def refuse_pretrained_on(intake: Intake, encoder: StoredEncoder | None) -> None:
             f"({listing(names, 3)}), which would flatter their scores. Pretrain on other patients, "
             "or use --method context-fusion --set pretrain_epochs=N, which pretrains in each fold."
         )
+
+
+def refuse_pretrained_patients(roster: Roster, encoder: Path, *, ids_differ: bool) -> None:
+    """Nor must one that saw their other slides, as far as the folder from `pretrain` can tell."""
+    known = learnt_patients(encoder) if (encoder / PRETRAINING).is_file() else frozenset()
+    patients = sorted(set(map(roster.patient, roster.remaining)))
+    if names := met_before(patients, known, ids_differ=ids_differ):
+        raise InputError(
+            f"The encoder was pretrained on {counted(len(names), 'patient')} of "
+            f"this cohort ({listing(names, 3)}). Pretrain on other patients or, if these are "
+            "different people with the same ids, add --ids-differ."
+        )
+
+
+def learnt_patients(folder: Path) -> frozenset[str]:
+    """The ids, in small letters, that the run or the encoder in this folder learnt from."""
+    outcomes = read_outcomes(folder / "slides.csv") if (folder / "slides.csv").exists() else []
+    used = (outcome for outcome in outcomes if outcome.status == Status.USED)
+    return frozenset((one.patient or barcode(one.slide).patient).casefold() for one in used)
+
+
+def met_before(patients: Iterable[str], known: frozenset[str], *, ids_differ: bool) -> list[str]:
+    """Two hospitals can both have a patient 17, but a TCGA barcode names one person."""
+    same = (patient for patient in patients if patient.casefold() in known)
+    return [patient for patient in same if barcode(patient).patient or not ids_differ]
 
 
 def _refuse_if_apart(roster: Roster, first: str, second: str, likeness: str) -> None:
