@@ -29,7 +29,9 @@ def to_graph(network: "nn.Module", side: int) -> openvino.Model:
 
     tile = torch.zeros((1, side, side, 3), dtype=torch.uint8)
     with _silence():
-        return openvino.convert_model(network, example_input=tile, input=list(tile.shape))
+        # Given the module itself, OpenVINO would use the tracer that torch 2.16 no longer has.
+        program = torch.export.export(network, (tile,))
+        return openvino.convert_model(program, input=list(tile.shape))
 
 
 def export(spec: EncoderSpec, weights: Path, graph: Path) -> None:
