@@ -1,4 +1,4 @@
-"""The default method beside `linear` and `abmil`, on one question, averaged over seeds."""
+"""Some methods on one question, averaged over seeds."""
 
 import argparse
 from pathlib import Path
@@ -16,13 +16,11 @@ def main() -> None:
     parser.add_argument("table", type=Path)
     parser.add_argument("--target", required=True)
     parser.add_argument("--split", default="patient")
-    parser.add_argument("--method", nargs="+", default=["auto", "linear", "abmil"])
+    parser.add_argument("--method", nargs="+", default=["auto", "linear"])
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--set", nargs="+", default=[], metavar="KEY=VALUE")
-    parser.add_argument("--folds", type=int, default=5)
-    parser.add_argument("--mpp", type=float, help="if the inputs are slides")
     options = parser.parse_args()
-    asked = {key: getattr(options, key) for key in ("target", "split", "method", "folds", "mpp")}
+    asked = {key: getattr(options, key) for key in ("target", "split", "method")}
     asked["settings"] = dict(setting.split("=") for setting in options.set)
     runs = []
     for seed in range(options.seeds):

@@ -1,14 +1,13 @@
-import json
 import os
 
 import cv2
 import numpy as np
 import pytest
 from cohorts import write_table
+from core_finding import recall_and_precision
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
-from scipy.optimize import linear_sum_assignment
 
 import coverslip
 from coverslip.files import read_csv
@@ -185,15 +184,5 @@ def test_patients_numbered_from_one_are_not_headings(tmp_path):
     assert len(read_layout(path, encoding="utf-8", sheet=None)) == 9
 
 
-def test_real_microarrays(real_data, tmp_path):
-    """A core is found if its centre is within three quarters of a radius of the marked one."""
-    folder = real_data / "slides/microarrays"
-    found, hits, marked = coverslip.cores(folder, out=tmp_path).cores, 0, 0
-    for path in folder.glob("*.json"):
-        marks = json.loads(path.read_text())
-        ours = np.array([(core.x, core.y) for core in found if core.slide == path.stem])
-        theirs = np.array([(mark["x"], mark["y"]) for mark in marks])
-        near = np.linalg.norm(theirs[:, None] - ours, axis=2) <= 0.75 * marks[0]["radius"]
-        hits, marked = hits + near[linear_sum_assignment(~near)].sum(), marked + len(marks)
-    assert hits / marked >= 0.95
-    assert hits / len(found) >= 0.95
+def test_real_microarrays(real_data):
+    assert min(recall_and_precision(real_data / "slides/microarrays")) >= 0.95
