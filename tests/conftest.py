@@ -6,6 +6,7 @@ import pytest
 from cohorts import write_slide_cohort
 
 import coverslip
+from coverslip.isolation import Isolation
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40)
 hypothesis.settings.load_profile("seeded")
@@ -22,6 +23,15 @@ def encoder_cache(request):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("COVERSLIP_CACHE", str(request.config.cache.mkdir("coverslip")))
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def readers_end_first():
+    """Their process writes its coverage as it ends, which must be before the report."""
+    yield
+    if Isolation._shared and Isolation._shared.alive:
+        Isolation._shared._process.stdin.close()
+        Isolation._shared._process.wait()
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,7 @@ import sys
 import matplotlib
 import pytest
 import typer
-from cohorts import write_feature_cohort, write_slide
+from cohorts import write_feature_cohort, write_slide, write_table
 from typer.testing import CliRunner
 
 import coverslip
@@ -53,6 +53,21 @@ def test_help_loads_none_of_the_heavy_libraries():
         (["--precision", "int4"], "cannot be 'int4'"),
         (["--mpp", "40"], "'mpp' cannot be 40"),
         (["--recipe", "nowhere.toml"], "no recipe"),
+        (["--split", "site", "--fold-column", "label"], "each decide the folds"),
+        (["--fold-column", "label"], "too few to learn from"),
+        (["--stain", "macenko"], "need the slides"),
+        (["--horizon", "30"], "need --time-column"),
+        (["--task", "binary", "--time-column", "t"], "makes the task survival"),
+        (["--cut", "1", "--time-column", "t"], "cannot be used with --time-column"),
+        (["--task", "regression", "--positive", "yes"], "regression has no classes"),
+        (["--cut", "1", "--merge", "a=b"], "none to --merge"),
+        (["--order", "no,NO"], "names a class twice"),
+        (["--where", "label"], "--where takes COLUMN=VALUE"),
+        (["--method", "secanet"], "needs the slides' pixels"),
+        (["--method", "fca-former", "--set", "pretrained=true"], "no pretrained weights"),
+        (["--method", "fca-former", "--set", "widths=8,8,8,8,8"], "multiples of 32"),
+        (["--encoder", "timm:nothing"], "timm has no pretrained model"),
+        (["--encoder", "uni:nowhere"], "nowhere has no model.safetensors"),
         (["--leave-out", "maybe"], "no class 'maybe' of label to leave out"),
     ],
 )
@@ -99,6 +114,24 @@ def test_a_folder_that_cannot_be_written_is_a_plain_error(slide_cohort, tmp_path
     (tmp_path / "file").touch()
     status, _, errors = run("embed", slide_cohort / "slides", "--out", tmp_path / "file" / "out")
     assert (status, errors.count("\n")) == (2, 1)
+
+
+def test_tmb_and_encoders_name_what_they_made(tmp_path):
+    header = ("Tumor_Sample_Barcode", "Variant_Classification", "Chromosome", "Start_Position")
+    calls = write_table(tmp_path / "calls.maf", [header, ("TCGA-AA-0001", "Splice_Site", 1, 5)])
+    status, output, _ = run("tmb", calls, "--out", table := tmp_path / "tmb.csv")
+    assert (status, output.splitlines()[-1]) == (0, f"Table: {table}")
+    assert run("encoders")[1].splitlines()[1].split()[:3] == ["resnet50", "photographs", "1,024"]
+    assert os.environ["COVERSLIP_CACHE"] in run("encoders", "--fetch", "resnet50")[1]
+    assert run("--version")[:2] == (0, f"coverslip {coverslip.__version__}\n")
+
+
+def test_a_repeated_command_says_so_and_ends_as_it_did(slide_cohort, slide_run, tmp_path):
+    slide = slide_cohort / "slides/scan000.tif"
+    for command in (["embed", slide], ["predict", slide_run.folder, slide, "--anonymous"]):
+        first, again = (run(*command, "--out", tmp_path / command[0])[1] for _ in range(2))
+        assert "already finished" in again
+        assert first.endswith(again.partition("\n")[2])
 
 
 WATCHER = """
@@ -159,3 +192,50 @@ def test_a_finished_command_is_known_without_heavy_libraries_until_an_input_chan
     table.write_bytes(table.read_bytes().replace(b"P01,yes", b"P02,no "))
     os.utime(table, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert "other settings or inputs" in run(*command)[2]
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("embed empty", "There are no slides in empty"),
+        ("embed nowhere", "nowhere does not exist"),
+        ("embed a.tif --annotations empty", "No file in empty is named for a slide"),
+        ("train empty t.csv --target y", "no slides or feature files"),
+        ("train a.tif t.csv", "Name the column to predict"),
+        ("train a.tif nowhere.csv --target y", "There is no table at nowhere.csv"),
+        ("train a.tif t.csv --target y --slide-table y.csv", "y.csv names no slides"),
+        ("train a.tif y.csv --target y --slide-table t.csv", "y.csv names no patients"),
+        ("train a.tif y.csv --target y", "no column that names slides or patients"),
+        ("predict RUN a.tif --where y=1", "apply to a table"),
+        ("predict RUN a.tif --labels t.csv --target z", "Check --target"),
+        ("predict RUN a.tif --labels t.csv --time-column y", "without a time column"),
+        ("predict RUN a.tif --slides a.tif", "the input is slides already"),
+        ("pretrain a.tif --seed -1", "cannot be negative"),
+        ("pretrain a.tif --backbone phikon", "only timm's networks"),
+        ("cores a.tif --turn 45", "--turn takes 0, 90, 180 or 270"),
+        ("cores a.tif --layout empty", "empty has no sheet for a"),
+        ("cores a.tif b.tif --layout t.csv", "another array's patients"),
+        ("cores b.tif --positions cores.csv", "names a, not among these slides"),
+        ("cores a.tif --positions gaps.csv", "needs a slide, x, y and a radius"),
+        ("cores a.tif --layout gaps.csv", "has no column 'patient'"),
+        ("tmb empty", "no .maf or .vcf files"),
+        ("tmb t.csv --samples y.csv", "no column 'sample' or 'patient'"),
+        ("tmb t.csv --bed y.csv", "as BED files do"),
+    ],
+)
+def test_every_command_refuses_in_one_line_and_writes_nothing(
+    slide_cohort, slide_run, tmp_path, monkeypatch, command, message
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "empty").mkdir()
+    for name in ("a.tif", "b.tif"):
+        shutil.copy(slide_cohort / "slides/scan000.tif", name)
+    (tmp_path / "t.csv").write_text("slide,patient,y\na,p,1")
+    (tmp_path / "y.csv").write_text("y\n1")
+    for name, radius in (("cores.csv", 9), ("gaps.csv", "")):
+        (tmp_path / name).write_text(f"slide,row,column,x,y,radius\na,1,1,9,9,{radius}")
+    words = [slide_run.folder if word == "RUN" else word for word in command.split()]
+    status, _, errors = run(*words, "--out", "out.csv")
+    assert (status, errors.count("\n")) == (2, 1)
+    assert message in errors
+    assert not (tmp_path / "out.csv").exists()

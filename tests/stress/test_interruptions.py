@@ -21,11 +21,13 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="it uses POSIX signal
 FULL = "COVERSLIP_STRESS" in os.environ
 FOLDS = 3
 PROGRAM = """
-import os, resource, signal, sys
+import atexit, os, resource, signal, sys
 signal.signal(signal.SIGINT, signal.default_int_handler)
 from coverslip.cli.app import app
 if limit := int(os.environ.get("LARGEST_FILE", 0)):
-    resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (limit, usual[1]))
+    atexit.register(resource.setrlimit, resource.RLIMIT_FSIZE, usual)  # for coverage's own file
 if sys.argv[1] == "train":
     from coverslip.validation import crossval
     score = crossval.score_fold

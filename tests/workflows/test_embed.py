@@ -128,7 +128,9 @@ def test_inspect_counts_the_tiles_that_embed_makes(slide_run, slide_cohort, tmp_
     labels = slide_cohort / "labels.csv"
     found = coverslip.inspect(slide_cohort / "slides", labels=labels, target="grade", out=tmp_path)
     assert [facts.tiles for facts in found.facts] == [outcome.tiles for outcome in slide_run.slides]
-    assert found.facts[0].tissue_mm2 == pytest.approx(0.256 * 0.384 * np.pi * 0.87**2 / 4, rel=0.2)
+    assert found.facts[0].quality.tissue_mm2 == pytest.approx(
+        0.256 * 0.384 * np.pi * 0.87**2 / 4, rel=0.2
+    )
     assert found.expected_seconds > 0
     assert len(list((tmp_path / "tissue").glob("*.jpg"))) == 12
     assert "high 6, low 6" in capsys.readouterr().out

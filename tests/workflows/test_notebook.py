@@ -6,6 +6,7 @@ import pytest
 from cohorts import write_feature_cohort
 
 import coverslip
+from coverslip.workflows.results import SlideResults
 
 
 def test_a_dataframe_is_read_as_its_file_is_and_results_display(tmp_path):
@@ -19,6 +20,8 @@ def test_a_dataframe_is_read_as_its_file_is_and_results_display(tmp_path):
         f"P{number:02}": str(number % 2) for number in range(24)
     }
     assert list(run.table.status.unique()) == ["used"]
+    assert repr(slides := SlideResults(run.slides)) == "SlideResults: 29 used"
+    assert "<td>P01_a</td>" in slides._repr_html_()
     assert repr(run).startswith(run.metrics.verdict.headline)
     assert html.unescape(run._repr_html_()).count(run.report.read_text(encoding="utf-8")) == 1
 

@@ -85,7 +85,9 @@ def test_predictions_never_replace_the_run(slide_run, new_cohort):
 
 
 def test_a_model_of_other_tools_features_takes_those_but_not_slides(new_cohort, tmp_path):
-    old, new = (write_feature_cohort(tmp_path / str(seed), seed=seed) for seed in (0, 1))
+    old, new = (
+        write_feature_cohort(tmp_path / str(seed), seed=seed, prefix="PQ"[seed]) for seed in (0, 1)
+    )
     run = coverslip.train(
         old / "features", old / "labels.csv", target="label", method="linear", out=old / "run"
     )

@@ -60,7 +60,9 @@ def test_a_question_is_trained_repeated_and_asked_of_a_new_cohort(
     assert (run.folder / f"figures/{figure}.svg").exists()
     again = coverslip.train(*old, out=tmp_path / "again", recipe=run.folder / "settings.toml")
     assert again.predictions.equals(run.predictions)
-    external = coverslip.predict(run.folder / "model", new, labels=new_labels, out=tmp_path / "new")
+    external = coverslip.predict(
+        run.folder, new, labels=new_labels, ids_differ=True, out=tmp_path / "new"
+    )
     assert external.metrics.verdict.finding == "signal"
     unlabelled = coverslip.predict(run.folder, new / "P0_a.h5", out=tmp_path / "one")
     assert list(unlabelled.predictions) == [*run.predictions, "unfamiliar", "seen_in_training"]

@@ -97,9 +97,9 @@ def _match(
     saved: SavedModel,
 ) -> None:
     renamed = Question.among(arguments)
-    question = Question.from_user(dict(saved.terms.question) | renamed)
-    if bool(question.time_column) != bool(saved.terms.question.time_column):
+    if "time_column" in renamed and not saved.terms.question.time_column:
         raise InputError("The model was trained without a time column. Leave out --time-column.")
+    question = Question.from_user(dict(saved.terms.question) | renamed)
     table = read_labels(arguments["labels"], options, question, for_training=False)
     if not table.has_target:
         lack = f"{table.path} has no column '{question.target}'"
@@ -161,9 +161,10 @@ def _study(saved: SavedModel, intake: Intake, same_id: frozenset[str], note: str
 
 def _score(saved: SavedModel, roster: Roster, cases: Sequence[Case]) -> dict[str, HeldOut]:
     results: dict[str, HeldOut] = {}
+    units = f"{saved.terms.question.per}s"
     for name, predictor in saved.predictors.items():
         scores, focus = [], shared_focus(cases, (result.scores for result in results.values()))
-        with roster.reporter.bar(f"Scoring with {name}", len(cases), "patients") as bar:
+        with roster.reporter.bar(f"Scoring with {name}", len(cases), units) as bar:
             for case in cases:
                 scores.append(predictor.score(case, focus))
                 bar.advance()
