@@ -198,6 +198,7 @@ def test_a_finished_command_is_known_without_heavy_libraries_until_an_input_chan
     ("command", "message"),
     [
         ("embed empty", "There are no slides in empty"),
+        ("inspect a.h5", "feature files, which go straight to `train`"),
         ("embed nowhere", "nowhere does not exist"),
         ("embed a.tif --annotations empty", "No file in empty is named for a slide"),
         ("train empty t.csv --target y", "no slides or feature files"),
@@ -228,6 +229,7 @@ def test_every_command_refuses_in_one_line_and_writes_nothing(
 ):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "empty").mkdir()
+    (tmp_path / "a.h5").touch()
     for name in ("a.tif", "b.tif"):
         shutil.copy(slide_cohort / "slides/scan000.tif", name)
     (tmp_path / "t.csv").write_text("slide,patient,y\na,p,1")

@@ -109,7 +109,7 @@ def inspect(
         question = Question(target=target) if target else None
         roster.match(read_labels(labels, table_options, question, for_training=bool(target)))
     if counts := Counter(label.value for label in roster.labels().values()):
-        classes = (f"{label} {count:,}" for label, count in sorted(counts.items()))
+        classes = (f"{label} = {count:,}" for label, count in sorted(counts.items()))
         reporter.say(f"Patients by {target}: {listing(classes, 20)}")
     folder = None
     if out:

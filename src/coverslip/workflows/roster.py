@@ -18,7 +18,8 @@ from coverslip.errors import InputError
 from coverslip.isolation import Isolation
 from coverslip.jobs import in_threads
 from coverslip.progress import Reporter
-from coverslip.slides.discovery import as_paths, find_slides
+from coverslip.slides.discovery import as_paths, find_files, find_slides
+from coverslip.slides.names import FEATURE_SUFFIXES
 from coverslip.slides.outcomes import UNREADABLE, Outcome, Status, failure
 from coverslip.slides.source import SlideSource
 from coverslip.slides.tiling import Tiling
@@ -53,12 +54,12 @@ class Roster:
         """The slides under these paths."""
         Isolation.start()
         paths = as_paths(inputs)
-        if not (slides := find_slides(paths)):
-            raise InputError(
-                f"There are no slides in {listing(paths)}. Slides end in .svs, .tif, .ndpi, .mrxs, "
-                ".png, .jpg and the like."
-            )
-        return cls(slides, reporter)
+        if slides := find_slides(paths):
+            return cls(slides, reporter)
+        way_out = "Slides end in .svs, .tif, .ndpi, .mrxs, .png, .jpg and the like."
+        if find_files(paths, FEATURE_SUFFIXES):
+            way_out = "There are feature files, which go straight to `train` or `predict`."
+        raise InputError(f"There are no slides in {listing(paths)}. {way_out}")
 
     @property
     def remaining(self) -> list[str]:

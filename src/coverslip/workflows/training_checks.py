@@ -32,7 +32,7 @@ def describe_task(roster: Roster, run: RunSettings) -> str:
     (task, _), labels = settle_task(roster, run), list(roster.labels().values())
     positive = task.positive if isinstance(task, Classification) else None
     tally = ", ".join(
-        f"{name} {value:,g}" + (" (positive)" if name == positive else "")
+        f"{name} = {value:,g}" + (" (positive)" if name == positive else "")
         for name, value in task.tally(task.encode(labels)).items()
     )
     line = f"Predicting {task.target} ({task.kind}) for {counted(len(labels), run.per)}: {tally}."
