@@ -1,15 +1,17 @@
 import cv2
 import numpy as np
 import pytest
+import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
 
 from coverslip.errors import SlideError
 from coverslip.slides.drawing import Nuclei, Stain, draw_tissue
-from coverslip.slides.grid import tile_grid
+from coverslip.slides.grid import read_tiles, tile_grid
+from coverslip.slides.opening import open_slide
 from coverslip.slides.synthetic import draw_slide
 from coverslip.slides.tiling import Tiling
-from coverslip.slides.tissue import TissueMap, tissue_mask
+from coverslip.slides.tissue import TissueMap, map_tissue, tissue_mask
 
 
 def found_in(pixels):
@@ -89,3 +91,13 @@ def test_the_grid_keeps_exactly_the_cells_with_enough_tissue(seed, side, step, l
         if mask[y : y + side, x : x + side].sum() >= least * side**2
     ]
     assert sorted(map(tuple, grid.coords.tolist())) == expected
+
+
+def test_a_tile_holds_exactly_the_pixels_at_its_coordinates(tmp_path):
+    pixels = np.full((512, 768, 3), 244, np.uint8)
+    pixels[256:, 512:] = np.random.default_rng(0).integers((150, 40, 150), 200, (256, 256, 3))
+    tifffile.imwrite(tmp_path / "a.tif", pixels, tile=(128, 128))
+    with open_slide(tmp_path / "a.tif") as slide:
+        grid = Tiling().grid(map_tissue(slide, 0.5, keep_artefacts=True), 0.5)
+        assert grid.coords.tolist() == [[512, 256]]
+        assert np.array_equal(read_tiles(slide, grid.coords, grid.side, 256)[0], pixels[256:, 512:])
