@@ -133,7 +133,7 @@ def test_inspect_counts_the_tiles_that_embed_makes(slide_run, slide_cohort, tmp_
     )
     assert found.expected_seconds > 0
     assert len(list((tmp_path / "tissue").glob("*.jpg"))) == 12
-    assert "high 6, low 6" in capsys.readouterr().out
+    assert "high = 6, low = 6" in capsys.readouterr().out
 
 
 def test_tiles_and_features_match_trident(real_data, tmp_path):

@@ -132,7 +132,7 @@ def test_counts_and_leftovers_are_shown_before_the_work_and_recorded(cohort, cap
     run = train(cohort)
     before_work = capsys.readouterr().out.split("Training")[0]
     assert all(
-        text in before_work for text in ("stray", "ghost (row 31)", "P01_a", "no 12, yes 11")
+        text in before_work for text in ("stray", "ghost (row 31)", "P01_a", "no = 12, yes = 11")
     )
     left_out = {
         r["slide"]: r["reason"]
