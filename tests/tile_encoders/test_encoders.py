@@ -8,6 +8,7 @@ from safetensors.numpy import load_file, save_file
 from safetensors.torch import load_file as load_tensors
 
 from coverslip.errors import InputError
+from coverslip.jobs import in_threads
 from coverslip.progress import Reporter
 from coverslip.slides.drawing import varied_tiles
 from coverslip.tile_encoders import precision, stored
@@ -60,6 +61,24 @@ def test_half_precision_is_close(tiles, expected):
 def test_int8_is_close_but_not_the_same(tiles, expected):
     features = StoredEncoder.prepare(RESNET, "int8", QUIET).start("cpu").encode(tiles)
     assert 0.995 < cosines(features, expected).mean() < 0.9999
+
+
+@pytest.mark.skipif(not cpu_has_bfloat16(), reason="This CPU has no bfloat16.")
+def test_bfloat16_is_close_but_not_the_same(tiles, expected):
+    features = StoredEncoder.prepare(RESNET, "bfloat16", QUIET).start("cpu").encode(tiles)
+    assert cosines(features, expected).min() > 0.999
+    assert np.abs(features - expected).max() > 1e-3
+
+
+def test_a_tile_has_the_same_features_in_any_batch_and_thread(tiles):
+    encoder, rng = (
+        StoredEncoder.prepare(RESNET, "int8", QUIET).start("cpu"),
+        np.random.default_rng(0),
+    )
+    alone = np.concatenate([encoder.encode(tile[None]) for tile in tiles])
+    batches = [rng.integers(len(tiles), size=size) for size in rng.integers(1, 12, size=10)]
+    together = list(in_threads(encoder.encode, (tiles[rows] for rows in batches)))
+    assert np.array_equal(np.concatenate(together), alone[np.concatenate(batches)])
 
 
 @pytest.mark.parametrize(

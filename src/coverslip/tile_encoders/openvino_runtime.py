@@ -19,12 +19,12 @@ def cpu_has_bfloat16() -> bool:
 
 
 class OpenVinoEncoder:
-    """Each calling thread computes on one core, a tile at a time, which stays in that core's cache.
+    """Each core computes a tile at a time, which stays in that core's cache.
 
-    A thread that reads is not computing, so no core ever waits or is shared.
+    A batch is queued whole, so that no core waits for Python between two tiles.
     """
 
-    batch_size = 4
+    batch_size = 8
 
     def __init__(self, graph: Path | openvino.Model, *, bfloat16: bool = False) -> None:
         """`bfloat16` counts only where the CPU has it."""
@@ -47,6 +47,11 @@ class OpenVinoEncoder:
 
     def encode(self, tiles: Pixels) -> Floats:
         """Features of RGB tiles."""
-        if not hasattr(self._of_thread, "request"):
-            self._of_thread.request = self._compiled.create_infer_request()
-        return np.concatenate([self._of_thread.request.infer(tile[None])[0] for tile in tiles])
+        kept = vars(self._of_thread).setdefault("requests", [])
+        kept += [self._compiled.create_infer_request() for _ in tiles[len(kept) :]]
+        requests = kept[: len(tiles)]
+        for request, tile in zip(requests, tiles, strict=True):
+            request.start_async(tile[None])
+        for request in requests:
+            request.wait()
+        return np.concatenate([request.get_output_tensor().data for request in requests])

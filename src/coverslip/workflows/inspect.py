@@ -40,7 +40,7 @@ from coverslip.workflows.results import SlideResults
 from coverslip.workflows.roster import Roster
 
 _TIMED_TILES = 4
-_TIMED_BATCHES_PER_CORE = 4
+_TIMED_BATCHES_PER_CORE = 2
 
 
 @dataclass(frozen=True)
