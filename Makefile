@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# pip is told not to compile, so Python must be free to, or every import is slow every time.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test stress coverage lint
 
