@@ -98,11 +98,15 @@ class _History:
 
 
 @contextmanager
-def seeded(*seeds: int) -> Iterator[np.random.Generator]:
-    """Seed torch within a block, leaving the caller's random state as it was."""
+def seeded(*seeds: int, device: str = "cpu") -> Iterator[np.random.Generator]:
+    """Seed the CPU and the device within a block, leaving the caller's random state as it was."""
     rng = np.random.default_rng(seeds)
-    with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(int(rng.integers(2**62)))
+    seed, gpus = int(rng.integers(2**62)), [] if device == "cpu" else [torch.device(device)]
+    with torch.random.fork_rng(gpus, device_type=torch.device(device).type):
+        torch.default_generator.manual_seed(seed)
+        for gpu in gpus:
+            state = torch.Generator(gpu).manual_seed(seed).get_state()
+            torch.get_device_module(gpu).set_rng_state(state, gpu)
         yield rng
 
 

@@ -80,7 +80,7 @@ def tune(
         encoder.backbone.set_grad_checkpointing(device == "cpu")
 
     def losses(judged: nn.Module, chosen: Mask, *seeds: int) -> Iterator[list[Tensor]]:
-        with seeded(seed, *seeds) as rng:
+        with seeded(seed, *seeds, device=device) as rng:
             order = rng.permutation(np.flatnonzero(chosen))
             unread = pool.read(order)
             for rows in np.array_split(order, steps(chosen)):

@@ -94,7 +94,7 @@ class TileMethod(NetworkMethod):
 
         def batch_losses(epoch: int) -> Iterator[Iterator[Tensor]]:
             # Each epoch has its own seed, so resuming changes nothing.
-            with seeded(training.seed, _EPOCH, epoch) as rng:
+            with seeded(training.seed, _EPOCH, epoch, device=training.device) as rng:
                 owners, numbers = self._draw(taught.cases, rng)
                 order = rng.permutation(len(owners))
                 tiles = pool.read(numbers[order])

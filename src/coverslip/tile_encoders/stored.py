@@ -174,12 +174,14 @@ def _runtime(folder: Path, spec: EncoderSpec, precision: Precision, device: str)
             folder / _GRAPH if precision == "int8" else _float_graph(folder, spec),
             bfloat16=precision == "bfloat16",
         )
+    return _in_torch(folder, spec, device, half=precision == "float16" and device != "cpu")
 
+
+def _in_torch(folder: Path, spec: EncoderSpec, device: str, *, half: bool) -> Encoder:
     from coverslip.tile_encoders.network import TileNetwork
     from coverslip.tile_encoders.torch_runtime import TorchEncoder
 
-    network = TileNetwork(spec, _float_weights(folder, spec))
-    return TorchEncoder(network, device, half=precision == "float16" and device != "cpu")
+    return TorchEncoder(TileNetwork(spec, _float_weights(folder, spec)), device, half=half)
 
 
 def _fill(folder: Path, origin: EncoderOrigin, precision: Precision) -> None:
@@ -193,11 +195,12 @@ def _fill(folder: Path, origin: EncoderOrigin, precision: Precision) -> None:
 
         quantise(spec, _float_graph(folder, spec), folder / _GRAPH)
         (folder / OWN_WEIGHTS).unlink(missing_ok=True)
-    content = (
-        _graph_checksum(folder) if precision == "int8" else checksum(_float_weights(folder, spec))
-    )
+        content, reference = _graph_checksum(folder), _runtime(folder, spec, precision, "cpu")
+    else:
+        # Half precisions answer to float32, so that any device may stand in for another. Torch
+        # needs no conversion, which a GPU would wait for in vain.
+        content = checksum(_float_weights(folder, spec))
+        reference = _in_torch(folder, spec, "cpu", half=False)
     tiles = varied_tiles(_PROBE_TILES, spec.input_size, _PROBE_SEED)
-    # Half precisions answer to float32, so that any device may stand in for another.
-    reference = _runtime(folder, spec, "int8" if precision == "int8" else "float32", "cpu")
     (folder / _PROBE).write_bytes(save({"tiles": tiles, "features": reference.encode(tiles)}))
     EncoderIdentity(spec=spec, precision=precision, checksum=content).write(folder / _IDENTITY)
