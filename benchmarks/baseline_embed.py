@@ -1,6 +1,8 @@
 """Encoding as CLAM and TRIDENT do it: OpenSlide, a DataLoader with workers, float32 PyTorch.
 
-Usage: baseline_embed.py SLIDE_FOLDER OUT_FOLDER [BATCH_SIZE [dinov2-small]]
+On a GPU it takes float16 and pinned memory.
+
+Usage: baseline_embed.py SLIDE_FOLDER OUT_FOLDER [BATCH_SIZE [ENCODER [DEVICE]]]
 """
 
 import os
@@ -19,6 +21,7 @@ TILE_MICRONS = 128
 NETWORKS = {
     "resnet50": ("resnet50.tv_in1k", {"features_only": True, "out_indices": (3,)}),
     "dinov2-small": ("vit_small_patch14_dinov2.lvd142m", {"img_size": 224, "num_classes": 0}),
+    "uni": ("vit_large_patch16_224", {"init_values": 1e-5, "num_classes": 0}),
 }
 PREPARE = transforms.Compose(
     [
@@ -54,20 +57,29 @@ class Tiles(torch.utils.data.Dataset):
         return PREPARE(region.convert("RGB"))
 
 
-def main(slides: Path, out: Path, batch_size: str = "32", encoder: str = "resnet50") -> None:
-    """Write a feature file for each slide."""
+def network_of(encoder: str) -> torch.nn.Module:
+    """UNI's weights are gated, so it gets random ones."""
     name, options = NETWORKS[encoder]
-    network = timm.create_model(name, pretrained=True, **options).eval()
+    return timm.create_model(name, pretrained=encoder != "uni", **options).eval()
+
+
+def main(
+    slides: Path, out: Path, batch_size: str = "32", encoder: str = "resnet50", device: str = "cpu"
+) -> None:
+    """Write a feature file for each slide."""
+    network, on_gpu = network_of(encoder).to(device), device != "cpu"
     for path in sorted(slides.iterdir()):
         tiles = Tiles(path)
-        loader = torch.utils.data.DataLoader(tiles, int(batch_size), num_workers=os.cpu_count())
-        with torch.inference_mode():
-            outputs = map(network, loader)
+        loader = torch.utils.data.DataLoader(
+            tiles, int(batch_size), num_workers=os.cpu_count(), pin_memory=on_gpu
+        )
+        with torch.inference_mode(), torch.autocast(device, torch.float16, enabled=on_gpu):
+            outputs = (network(batch.to(device, non_blocking=True)) for batch in loader)
             features = torch.cat(
                 [o[0].mean(dim=(2, 3)) if isinstance(o, list) else o for o in outputs]
             )
         with h5py.File(out / f"{path.stem}.h5", "w") as file:
-            file["features"], file["coords"] = features.numpy(), tiles.coords
+            file["features"], file["coords"] = features.float().cpu().numpy(), tiles.coords
 
 
 if __name__ == "__main__":

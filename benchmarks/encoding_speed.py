@@ -17,6 +17,7 @@ from coverslip.jobs import in_threads
 from coverslip.progress import Reporter
 from coverslip.slides.drawing import varied_tiles
 from coverslip.tile_encoders.lookup import find_encoder
+from coverslip.tile_encoders.spec import Precision
 from coverslip.tile_encoders.stored import StoredEncoder
 
 HERE = Path(__file__).parent
@@ -34,9 +35,9 @@ def tiles_and_cost(*command: object) -> tuple[int, Cost]:
     return tiles, cost
 
 
-def ours(slides: Path, *options: object) -> tuple[float, Cost]:
+def ours(slides: Path, *options: object, device: str = "cpu") -> tuple[float, Cost]:
     """Tiles a second of the whole command."""
-    command = [*COVERSLIP, "embed", slides, "--out", "{out}", "--device", "cpu", *options]
+    command = [*COVERSLIP, "embed", slides, "--out", "{out}", "--device", device, *options]
     tiles, cost = tiles_and_cost(*command)
     return tiles / cost.seconds, cost
 
@@ -49,15 +50,18 @@ def peer(command: list[object], slides: Path, tiny: Path, *options: object) -> t
     return (many - few) / (cost.seconds - start.seconds), cost
 
 
-def own_rate() -> float:
-    """Of the int8 encoder, on tiles in memory."""
-    encoder = StoredEncoder.prepare(find_encoder("resnet50"), "int8", Reporter()).start("cpu")
+def own_rate(name: str = "resnet50", precision: Precision = "int8", device: str = "cpu") -> float:
+    """Of an encoder, on tiles in memory. It is left prepared, with the float32 that checks it."""
+    origin, quiet = find_encoder(name), Reporter(quiet=True)
+    StoredEncoder.prepare(origin, "float32", quiet)
+    encoder = StoredEncoder.prepare(origin, precision, quiet).start(device)
     batches = [varied_tiles(encoder.batch_size, 224, seed=0)] * 150
     started = time.perf_counter()
     return sum(map(len, in_threads(encoder.encode, batches))) / (time.perf_counter() - started)
 
 
-def _compare(what: str, own: tuple[float, Cost], other: tuple[float, Cost]) -> None:
+def compare(what: str, own: tuple[float, Cost], other: tuple[float, Cost]) -> None:
+    """A row with both rates and their ratio."""
     theirs = f"{other[0]:.1f} tiles/s in {other[1].gigabytes:.2f} GB"
     line(what, f"{own[0]:.1f} tiles/s", theirs, own[0] / other[0], own[1])
 
@@ -86,18 +90,18 @@ def against_peers(options: Namespace, work: Path) -> None:
         whole[0] / limit,
         whole[1],
     )
-    _compare("The same, to the baseline", whole, baseline := peer(BASELINE, small, tiny, 32))
+    compare("The same, to the baseline", whole, baseline := peer(BASELINE, small, tiny, 32))
     tried = {size: peer(BASELINE, small, tiny, size) for size in options.batch_sizes} | {
         32: baseline
     }
     best = max(tried, key=lambda size: tried[size][0])
-    _compare(f"To the baseline at its best batch size, {best}", whole, tried[best])
+    compare(f"To the baseline at its best batch size, {best}", whole, tried[best])
     if options.lazyslide:
         command = [options.lazyslide, HERE / "lazyslide_embed.py"]
-        _compare("To LazySlide", whole, peer(command, small, tiny))
+        compare("To LazySlide", whole, peer(command, small, tiny))
     if "vnni" in Path("/proc/cpuinfo").read_text():
         os.environ["ONEDNN_MAX_CPU_ISA"] = "AVX2"
-        _compare("To the baseline, both held to AVX2", ours(large), peer(BASELINE, small, tiny, 32))
+        compare("To the baseline, both held to AVX2", ours(large), peer(BASELINE, small, tiny, 32))
         del os.environ["ONEDNN_MAX_CPU_ISA"]
 
 
@@ -107,13 +111,13 @@ def other_inputs(options: Namespace, work: Path) -> None:
     one, both = ours(medium)[1], ours(medium, "--magnification", 20, "--magnification", 5)[1]
     times = (f"{cost.seconds:.1f} s" for cost in (both, one))
     line("1,024 tiles with 5x, to 20x alone", *times, both.seconds / one.seconds, both)
-    _compare(
+    compare(
         "`dinov2-small`, 1,024 tiles, to its baseline",
         ours(medium, "--encoder", "dinov2-small"),
         peer(BASELINE, small, tiny, 32, "dinov2-small"),
     )
     medium, small, tiny = _mosaics(options, work, (8, 8), jpeg2000=True)
-    _compare(
+    compare(
         "JPEG 2000, 1,024 tiles, to the baseline", ours(medium), peer(BASELINE, small, tiny, 32)
     )
 

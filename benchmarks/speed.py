@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 import encoding_speed
 import scale
 import training_speed
+from timing import HEADER
 
 PARTS = {
     "peers": encoding_speed.against_peers,
@@ -28,7 +29,7 @@ def main() -> None:
     parser.add_argument("--batch-sizes", type=int, nargs="*", default=[1, 8], help="besides 32")
     parser.add_argument("--only", choices=PARTS, nargs="+", default=list(PARTS))
     options = parser.parse_args()
-    print("| Measure | coverslip | The other | Ratio | Peak GB |\n|---|---|---|---|---|")
+    print(HEADER)
     for name in options.only:
         with TemporaryDirectory() as work:
             PARTS[name](options, Path(work))

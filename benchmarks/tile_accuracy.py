@@ -1,6 +1,7 @@
 """A network on pixels at a small budget, by 2 folds, without the final fit that `train` adds."""
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -42,11 +43,13 @@ def main() -> None:
     parser.add_argument("--method", required=True)
     parser.add_argument("--set", nargs="+", default=[], metavar="KEY=VALUE")
     parser.add_argument("--mpp", type=float)
+    parser.add_argument("--device", default="cpu")
     options = parser.parse_args()
     method = make_method({"method": options.method, **dict(s.split("=") for s in options.set)})
     cohort = read_cohort(
         options.slides, options.table, Question(target=options.target), options.mpp
     )
+    cohort = replace(cohort, device=options.device)
     # Grad-CAM is not measured, so it gets one tile of each patient.
     fold_of, focus = cohort.folds(2), {case.name: np.zeros(1, int) for case in cohort.cases}
     with with_threads():

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import psutil
 
 COVERSLIP = [sys.executable, "-m", "coverslip"]
+HEADER = "| Measure | coverslip | The other | Ratio | Peak GB |\n|---|---|---|---|---|"
 
 
 class Cost(NamedTuple):
